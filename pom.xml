@@ -4,7 +4,7 @@
 
   <groupId>io.kinesisefo</groupId>
   <artifactId>kinesis-efo-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Kinesis EFO</name>
   <description>An Apache Flink source for Amazon Kinesis Data Streams, through enhanced fan-out.</description>

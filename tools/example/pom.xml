@@ -10,7 +10,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>11</maven.compiler.release>
     <flink.version>1.20.3</flink.version>
-    <kinesis-efo.version>0.1.0</kinesis-efo.version>
+    <kinesis-efo.version>0.2.0</kinesis-efo.version>
   </properties>
 
   <dependencyManagement>
