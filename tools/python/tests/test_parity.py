@@ -77,6 +77,8 @@ def argument(j_type: str) -> tuple[Any, Any]:
     if j_type == "java.util.Collection<io.kinesisefo.SequenceRange>":
         parts = ("arn", "shard", "1", "2")
         return [SequenceRange(*parts)] * 2, [jvm.io.kinesisefo.SequenceRange.of(*parts)] * 2
+    if j_type == "java.time.Duration":
+        return timedelta(seconds=5), jvm.java.time.Duration.ofSeconds(5)
     if j_type == "java.time.Instant":
         time = datetime(2026, 1, 31, 13, 0, 0, 250001, timezone(timedelta(hours=1)))
         return time, jvm.java.time.Instant.parse("2026-01-31T12:00:00.250001Z")

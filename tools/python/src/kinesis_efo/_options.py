@@ -71,6 +71,7 @@ class Balancing(Enum):
 class Handoff(Enum):
     """When a child shard may start."""
 
+    ORDERED = auto()
     IMMEDIATE = auto()
     ON_CHECKPOINT = auto()
 
@@ -122,6 +123,7 @@ class KinesisEfoOptions:
     ON_DATA_LOSS = Option[OnDataLoss]("source.on-data-loss")
     ON_BAD_RECORD = Option[OnBadRecord]("source.on-bad-record")
     HANDOFF = Option[Handoff]("source.shard.handoff")
+    WATERMARK_DELAY = Option[timedelta]("source.watermark.delay")
     DISCOVERY_INTERVAL = Option[timedelta]("source.shard.discovery.interval")
     BALANCING = Option[Balancing]("source.shard.balancing")
     RATE_LIMIT_RECORDS = Option[int]("source.rate-limit.records-per-second")

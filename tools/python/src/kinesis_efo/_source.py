@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from py4j.java_gateway import JavaObject
@@ -102,8 +102,12 @@ class KinesisEfoSourceBuilder:
         """Reads exactly these records, by polling, and then finishes."""
         return self.set_option(KinesisEfoOptions.REPLAY_RANGES, ranges)
 
+    def set_watermark_delay(self, delay: timedelta) -> KinesisEfoSourceBuilder:
+        """Makes the source emit watermarks, this far behind what it has read."""
+        return self.set_option(KinesisEfoOptions.WATERMARK_DELAY, delay)
+
     def set_handoff(self, handoff: Handoff) -> KinesisEfoSourceBuilder:
-        """Says when a child shard may start. The default is `IMMEDIATE`."""
+        """Says when a child shard may start. The default is `ORDERED`."""
         return self.set_option(KinesisEfoOptions.HANDOFF, handoff)
 
     def set_balancing(self, balancing: Balancing) -> KinesisEfoSourceBuilder:

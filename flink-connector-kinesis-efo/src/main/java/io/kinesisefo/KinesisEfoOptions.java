@@ -106,7 +106,14 @@ public final class KinesisEfoOptions {
 
   /** When a child shard may start. */
   public static final ConfigOption<Handoff> HANDOFF =
-      key("source.shard.handoff").enumType(Handoff.class).defaultValue(Handoff.IMMEDIATE);
+      key("source.shard.handoff").enumType(Handoff.class).defaultValue(Handoff.ORDERED);
+
+  /**
+   * Makes the source emit watermarks: the time up to which each shard has been read, less this. In
+   * SQL, {@code SOURCE_WATERMARK()} does so, and the default is then 5 seconds.
+   */
+  public static final ConfigOption<Duration> WATERMARK_DELAY =
+      key("source.watermark.delay").durationType().noDefaultValue();
 
   /**
    * How often shards and {@link #STREAM_PATTERN} are looked up again; retention, every tenth time.
@@ -235,6 +242,8 @@ public final class KinesisEfoOptions {
 
   /** The values of {@link #HANDOFF}. */
   public enum Handoff {
+    /** As {@link #ON_CHECKPOINT} in a job with aligned checkpoints, and otherwise at once. */
+    ORDERED,
     /** As soon as its parents' records have been emitted. */
     IMMEDIATE,
     /** If a parent ran on another subtask, once a checkpoint covers the parents' ends. */

@@ -13,6 +13,7 @@ import io.kinesisefo.KinesisEfoOptions.StopPosition;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.sdk.Versions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -108,7 +109,15 @@ public final class KinesisEfoSourceBuilder<T> {
         ranges.stream().map(SequenceRange::toString).collect(joining(";")));
   }
 
-  /** Says when a child shard may start. The default is {@code IMMEDIATE}. */
+  /**
+   * Makes the source emit watermarks, this far behind the time up to which each shard has been
+   * read. Give {@code WatermarkStrategy.noWatermarks()} to {@code fromSource}.
+   */
+  public KinesisEfoSourceBuilder<T> setWatermarkDelay(Duration delay) {
+    return set(KinesisEfoOptions.WATERMARK_DELAY, requireNonNull(delay, "delay").toMillis() + "ms");
+  }
+
+  /** Says when a child shard may start. The default is {@code ORDERED}. */
   public KinesisEfoSourceBuilder<T> setHandoff(Handoff handoff) {
     return set(KinesisEfoOptions.HANDOFF, handoff);
   }

@@ -94,7 +94,7 @@ class KinesisEfoSourceBuilderTest {
         .hasFieldOrPropertyWithValue("consumer.deregister", true)
         .hasFieldOrPropertyWithValue("startMillis", 1769860800250L)
         .hasFieldOrPropertyWithValue("stopMillis", 1769860801000L)
-        .hasFieldOrPropertyWithValue("handOffOnCheckpoint", true)
+        .hasFieldOrPropertyWithValue("handoff", KinesisEfoOptions.Handoff.ON_CHECKPOINT)
         .hasFieldOrPropertyWithValue("failOnDataLoss", false)
         .hasFieldOrPropertyWithValue("failOnBadRecord", false);
   }

@@ -19,6 +19,7 @@ import static io.kinesisefo.KinesisEfoOptions.REPLAY_TIMEOUT;
 import static io.kinesisefo.KinesisEfoOptions.SHARD_POSITIONS;
 import static io.kinesisefo.KinesisEfoOptions.STALL_TIMEOUT;
 import static io.kinesisefo.KinesisEfoOptions.STARTUP_TIMEOUT;
+import static io.kinesisefo.KinesisEfoOptions.WATERMARK_DELAY;
 
 import io.kinesisefo.KinesisEfoOptions;
 import io.kinesisefo.KinesisEfoOptions.ConsumerLifecycle;
@@ -79,7 +80,11 @@ public final class SourceConfig implements Serializable {
   public final boolean failOnDataLoss;
   public final boolean failOnBadRecord;
   public final boolean emitBadRecords;
-  public final boolean handOffOnCheckpoint;
+
+  public final Handoff handoff;
+
+  /** {@link #NEVER} if the source makes no watermarks. */
+  public final long watermarkDelayMillis;
 
   /** False for a bounded read, whatever the option says. */
   public final boolean balanceLoad;
@@ -139,7 +144,9 @@ public final class SourceConfig implements Serializable {
     OnBadRecord onBadRecord = values.choice(ON_BAD_RECORD);
     failOnBadRecord = onBadRecord != OnBadRecord.SKIP;
     emitBadRecords = onBadRecord == OnBadRecord.EMIT;
-    handOffOnCheckpoint = values.choice(HANDOFF) == Handoff.ON_CHECKPOINT;
+    handoff = values.choice(HANDOFF);
+
+    watermarkDelayMillis = values.has(WATERMARK_DELAY) ? values.millis(WATERMARK_DELAY, 0) : NEVER;
     boolean wantsBalancing =
         values.choice(KinesisEfoOptions.BALANCING) == KinesisEfoOptions.Balancing.LOAD;
     recordsPerSecond = values.recordLimit(RATE_LIMIT_RECORDS);
@@ -187,6 +194,10 @@ public final class SourceConfig implements Serializable {
     Map<String, String> aws = values.withPrefix("aws.");
     AwsOptions.validate(aws);
     return aws;
+  }
+
+  public boolean makesWatermarks() {
+    return watermarkDelayMillis != NEVER;
   }
 
   public boolean hasRateLimit() {

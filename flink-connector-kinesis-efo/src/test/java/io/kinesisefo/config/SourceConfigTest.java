@@ -24,8 +24,8 @@ class SourceConfigTest {
   void theDefaultsFailLoudlyAndKeepTheConsumer() {
     SourceConfig config = parse("unrelated.key=1");
     assertThat(config)
-        .extracting("polling", "consumer.register", "consumer.deregister", "handOffOnCheckpoint")
-        .containsExactly(false, true, false, false);
+        .extracting("polling", "consumer.register", "consumer.deregister", "handoff")
+        .containsExactly(false, true, false, io.kinesisefo.KinesisEfoOptions.Handoff.ORDERED);
     assertThat(config)
         .extracting("deaggregate", "failOnDataLoss", "failOnBadRecord")
         .containsOnly(true);
@@ -50,7 +50,7 @@ class SourceConfigTest {
         "source.rate-limit.records-per-second=5e3 | recordsPerSecond | 5000.0",
         "source.rate-limit.bytes-per-second=2 KiB | bytesPerSecond | 2048.0",
         "source.on-bad-record=skip | failOnBadRecord | false",
-        "source.shard.handoff=on-checkpoint | handOffOnCheckpoint | true",
+        "source.shard.handoff=on-checkpoint | handoff | ON_CHECKPOINT",
         "source.metrics.cloudwatch=TRUE | cloudWatchMetrics | true",
         "source.reader.buffer-size=2 MB | bufferBytes | 2097152",
         "source.reader.buffer-size=2MiB | bufferBytes | 2097152",

@@ -32,7 +32,7 @@ final class Model {
     expect(timestamp == item.stored.arrivalMillis(), item, "has the wrong timestamp");
     Item before = item.previousOfKey;
     if (before != null && scenario.requires(before)) {
-      if (scenario.config.handOffOnCheckpoint) {
+      if (scenario.config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT) {
         expect(before.committed || before.emittedBy == task, item, "could overtake its key's last");
       } else {
         expect(

@@ -149,7 +149,7 @@ public final class SplitAssigner {
 
   /** A parent's records may still lie in another subtask's buffers, or be emitted again. */
   private boolean waitsForCheckpoint(TrackedShard shard) {
-    return config.handOffOnCheckpoint
+    return config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT
         && shard.parents().stream()
             .anyMatch(
                 parent ->
@@ -192,7 +192,7 @@ public final class SplitAssigner {
     metrics.waiting(frontier.waitingShards(), frontier.waitingChildren());
     if (waitForCheckpoint.isLong(
         holdersKnown
-            && config.handOffOnCheckpoint
+            && config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT
             && frontier.startable().stream().anyMatch(this::waitsForCheckpoint))) {
       log.warn(
           "no checkpoint",
