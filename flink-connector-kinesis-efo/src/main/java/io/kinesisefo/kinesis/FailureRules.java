@@ -65,13 +65,24 @@ public final class FailureRules {
     return config.startupTimeoutMillis;
   }
 
+  /** The failure of a job none of whose shards has answered within source.startup.timeout. */
+  public FlinkRuntimeException neverAnswered(
+      Object subject, String host, @Nullable KinesisFailure last) {
+    return timedOut(subject, "No shard had an answer from " + host, last);
+  }
+
   FlinkRuntimeException startupTimedOut(
       Object subject, String host, @Nullable KinesisFailure last) {
+    return timedOut(subject, "No listing came from " + host, last);
+  }
+
+  private FlinkRuntimeException timedOut(
+      Object subject, String missing, @Nullable KinesisFailure last) {
     return new FlinkRuntimeException(
         String.format(
-            "Cannot read %s. No listing came from %s within %s (source.startup.timeout). %s",
+            "Cannot read %s. %s within %s (source.startup.timeout). %s",
             subject,
-            host,
+            missing,
             TimeUtils.formatWithHighestUnit(Duration.ofMillis(config.startupTimeoutMillis)),
             last == null
                 ? FailureKind.RETRYABLE.remedy("", "")

@@ -47,6 +47,15 @@ public interface Kinesis extends AutoCloseable {
    */
   String listingHost(String region, @Nullable String streamArn);
 
+  /**
+   * The host that records come from, for messages.
+   *
+   * @param consumerArn the consumer that subscribes, or null when the stream is polled
+   */
+  default String dataHost(String streamArn, @Nullable String consumerArn) {
+    return "Kinesis";
+  }
+
   @Override
   void close();
 
@@ -94,7 +103,15 @@ public interface Kinesis extends AutoCloseable {
     public final long createdMillis;
     public final long retentionMillis;
 
+    /** False if the stream places records itself (AUTO), so that one key is in many shards. */
+    public final boolean keepsKeyOrder;
+
     public StreamSummary(long createdMillis, long retentionMillis) {
+      this(createdMillis, retentionMillis, true);
+    }
+
+    public StreamSummary(long createdMillis, long retentionMillis, boolean keepsKeyOrder) {
+      this.keepsKeyOrder = keepsKeyOrder;
       this.createdMillis = createdMillis;
       this.retentionMillis = retentionMillis;
     }

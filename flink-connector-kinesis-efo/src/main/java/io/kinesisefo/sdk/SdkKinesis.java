@@ -6,12 +6,14 @@ import io.kinesisefo.kinesis.Kinesis;
 import io.kinesisefo.split.Arn;
 import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.StartingPosition;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
@@ -182,9 +184,19 @@ public final class SdkKinesis implements Kinesis {
   @Override
   public String listingHost(String region, @Nullable String streamArn) {
     Endpoints endpoints = clients.endpoints();
+    return host(
+        () -> streamArn == null ? endpoints.listStreams(region) : endpoints.control(streamArn));
+  }
+
+  /** A consumer's ARN begins with its stream's, so both lead to one host. */
+  @Override
+  public String dataHost(String streamArn, @Nullable String consumerArn) {
+    return host(() -> clients.endpoints().data(streamArn));
+  }
+
+  private static String host(Supplier<URI> endpoint) {
     try {
-      return (streamArn == null ? endpoints.listStreams(region) : endpoints.control(streamArn))
-          .getAuthority();
+      return endpoint.get().getAuthority();
     } catch (SdkClientException e) {
       return "no host (" + e.getMessage() + ")";
     }

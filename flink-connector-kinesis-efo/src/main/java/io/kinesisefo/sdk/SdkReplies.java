@@ -76,8 +76,15 @@ final class SdkReplies {
         present(response.streamDescriptionSummary(), "StreamDescriptionSummary");
     Instant created = present(stream.streamCreationTimestamp(), "StreamCreationTimestamp");
     int hours = present(stream.retentionPeriodHours(), "RetentionPeriodHours");
+    // By name, since older SDKs, which a job may pin, lack the field.
+    boolean keepsKeyOrder =
+        !stream
+            .getValueForField("RecordDistributionStrategy", String.class)
+            .equals(Optional.of("AUTO"));
     return reply(
-        new StreamSummary(created.toEpochMilli(), TimeUnit.HOURS.toMillis(hours)), null, response);
+        new StreamSummary(created.toEpochMilli(), TimeUnit.HOURS.toMillis(hours), keepsKeyOrder),
+        null,
+        response);
   }
 
   static ConsumerSummary described(DescribeStreamConsumerResponse response) {

@@ -8,6 +8,7 @@ import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +27,11 @@ public final class EmulatedStream {
   volatile int maxRecordKib = 1024;
   volatile String mode = "PROVISIONED";
   volatile boolean deleted;
+  volatile boolean placesRecords;
 
   private final Streams streams;
   private final String arn;
+  private final AtomicLong placed = new AtomicLong();
   private volatile Duration retention = Duration.ofHours(24);
 
   EmulatedStream(Streams streams, String arn, Instant created) {
@@ -49,10 +52,18 @@ public final class EmulatedStream {
     return arn.substring(arn.indexOf('/') + 1);
   }
 
+  /**
+   * Switches the record distribution to {@code AUTO}, or back. With it, records are spread over the
+   * open shards, whatever their keys.
+   */
+  public void autoDistribution(boolean on) {
+    placesRecords = on;
+  }
+
   /** Appends a record to the open shard that its key hashes to. The data is not copied. */
   public StoredRecord put(String partitionKey, byte[] data) {
     checkSize(data);
-    return shardMap.append(hash(partitionKey), partitionKey, data);
+    return shardMap.append(place(hash(partitionKey)), partitionKey, data);
   }
 
   /** Appends a record to an open shard, whatever its key. The data is not copied. */
@@ -150,6 +161,11 @@ public final class EmulatedStream {
   @Override
   public String toString() {
     return arn;
+  }
+
+  /** The hash key that decides a record's shard. */
+  BigInteger place(BigInteger hash) {
+    return placesRecords ? hash("record " + placed.incrementAndGet()) : hash;
   }
 
   long nowMillis() {

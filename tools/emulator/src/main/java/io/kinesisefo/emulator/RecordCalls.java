@@ -102,12 +102,13 @@ final class RecordCalls {
   }
 
   private Struct put(EmulatedStream stream, Put put) {
-    Shard shard = stream.shardMap.owner(put.hash);
+    BigInteger hash = stream.place(put.hash);
+    Shard shard = stream.shardMap.owner(hash);
     if (!limits.tryCall("put " + shard, 1000)
         || !limits.trySpend("put bytes " + shard, 1 << 20, put.size)) {
       throw ApiException.throughput(shard);
     }
-    StoredRecord record = stream.shardMap.append(put.hash, put.key, put.data);
+    StoredRecord record = stream.shardMap.append(hash, put.key, put.data);
     return new Struct()
         .with("ShardId", record.shardId())
         .with("SequenceNumber", record.sequenceNumber());

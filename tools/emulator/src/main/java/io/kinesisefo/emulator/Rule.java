@@ -20,7 +20,7 @@ public final class Rule {
   private final String operation;
   private int limit = Integer.MAX_VALUE;
   private @Nullable String shardId;
-  private @Nullable String streamArn;
+  private @Nullable String stream;
   private long since = System.nanoTime();
   private long lifetimeNanos = Long.MAX_VALUE;
   private boolean cancelled;
@@ -51,9 +51,9 @@ public final class Rule {
     return this;
   }
 
-  /** Applies to this stream only. */
-  public synchronized Rule forStream(String arn) {
-    streamArn = arn;
+  /** Applies only to the stream with this ARN, or to those with this name. */
+  public synchronized Rule forStream(String nameOrArn) {
+    stream = nameOrArn;
     return this;
   }
 
@@ -74,13 +74,15 @@ public final class Rule {
     return hits;
   }
 
-  synchronized boolean hit(String called, @Nullable String stream, @Nullable String shard) {
+  synchronized boolean hit(String called, @Nullable String arn, @Nullable String shard) {
     boolean applies =
         !cancelled
             && hits < limit
             && System.nanoTime() - since < lifetimeNanos
             && operation.equals(called)
-            && (streamArn == null || streamArn.equals(stream))
+            && (stream == null
+                || stream.equals(arn)
+                || (arn != null && arn.endsWith(":stream/" + stream)))
             && (shardId == null || shardId.equals(shard));
     if (applies) {
       hits++;

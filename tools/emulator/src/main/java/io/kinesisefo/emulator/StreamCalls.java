@@ -73,7 +73,10 @@ final class StreamCalls {
             details(stream)
                 .with("OpenShardCount", stream.shardMap.open().size())
                 .with("ConsumerCount", stream.consumerNames().size())
-                .with("MaxRecordSizeInKiB", stream.maxRecordKib));
+                .with("MaxRecordSizeInKiB", stream.maxRecordKib)
+                .with(
+                    "RecordDistributionStrategy",
+                    stream.placesRecords ? "AUTO" : "USER_PARTITION_KEY"));
   }
 
   Struct split(Request request) {

@@ -22,6 +22,7 @@ class FaultsTest extends EmulatorFixture {
                 f ->
                     f.refuse("GetShardIterator", "InternalFailureException")
                         .forShard(SHARD)
+                        .forStream(stream.name())
                         .times(1));
     Rule elsewhere =
         emulator
