@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.ConfigOption;
@@ -36,6 +37,7 @@ public final class KinesisEfoSourceBuilder<T> {
   private final Map<String, String> fromSetters = new HashMap<>();
   private Configuration sourceConfig = new Configuration();
   private @Nullable KinesisDeserializer<T> deserializer;
+  private boolean needsKeyOrder;
 
   KinesisEfoSourceBuilder() {}
 
@@ -154,8 +156,15 @@ public final class KinesisEfoSourceBuilder<T> {
     return this;
   }
 
+  /** For changelog tables: fails the job on a stream that places records regardless of keys. */
+  @Internal
+  public KinesisEfoSourceBuilder<T> requireKeyOrder() {
+    needsKeyOrder = true;
+    return this;
+  }
+
   /**
-   * Validates the options, without any network call.
+   * Validates the options, without any network call. A start at {@code LATEST} means this moment.
    *
    * @throws IllegalArgumentException naming what is wrong and how to mend it
    */
@@ -167,7 +176,8 @@ public final class KinesisEfoSourceBuilder<T> {
     Versions.check();
     Map<String, String> options = new HashMap<>(sourceConfig.toMap());
     options.putAll(fromSetters);
-    return new KinesisEfoSource<>(SourceConfig.parse(options), deserializer);
+    return new KinesisEfoSource<>(
+        SourceConfig.build(options, System.currentTimeMillis(), needsKeyOrder), deserializer);
   }
 
   private KinesisEfoSourceBuilder<T> set(ConfigOption<?> option, Object value) {

@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class SourceConfig implements Serializable {
-  /** As a start or a stop: the time of the job's first start, which the enumerator pins. */
+  /** As a start, {@link #builtAt}. As a stop, the first listing. The enumerator pins both. */
   public static final long LATEST = -1;
 
   /** As a stop or a time-out: none. */
@@ -114,6 +114,15 @@ public final class SourceConfig implements Serializable {
   public final String description;
 
   /**
+   * On the client's clock: when the source was built, or {@link #NEVER} if these options are only
+   * being checked. Only the job graph outlives a restart without a checkpoint, so it carries this.
+   */
+  public final long builtAt;
+
+  /** Whether the job fails on a stream that does not keep a key's records in one shard. */
+  public final boolean needsKeyOrder;
+
+  /**
    * Validates the options, without any network call.
    *
    * @throws IllegalArgumentException naming all that is wrong and how to mend it
@@ -124,10 +133,21 @@ public final class SourceConfig implements Serializable {
 
   /** Likewise, for options that were written in this syntax. */
   public static SourceConfig parse(Map<String, String> options, OptionSyntax syntax) {
+    return parse(options, syntax, NEVER, false);
+  }
+
+  /** Likewise, for a source that is being built. */
+  public static SourceConfig build(Map<String, String> options, long now, boolean needsKeyOrder) {
+    return parse(options, OptionSyntax.JAVA, now, needsKeyOrder);
+  }
+
+  private static SourceConfig parse(
+      Map<String, String> options, OptionSyntax syntax, long builtAt, boolean needsKeyOrder) {
     OptionKeys keys = new OptionKeys(options, syntax);
     OptionValues values = new OptionValues(keys.corrected());
     Optional<SourceConfig> config =
-        values.orElse(() -> Optional.of(new SourceConfig(values)), Optional.empty());
+        values.orElse(
+            () -> Optional.of(new SourceConfig(values, builtAt, needsKeyOrder)), Optional.empty());
     if (syntax != OptionSyntax.SQL && config.isPresent() && config.get().emitBadRecords) {
       values.note(
           new IllegalArgumentException(
@@ -138,7 +158,9 @@ public final class SourceConfig implements Serializable {
     return config.orElseThrow();
   }
 
-  private SourceConfig(OptionValues values) {
+  private SourceConfig(OptionValues values, long builtAt, boolean needsKeyOrder) {
+    this.builtAt = builtAt;
+    this.needsKeyOrder = needsKeyOrder;
     deaggregate = values.flag(DEAGGREGATE);
     failOnDataLoss = values.choice(ON_DATA_LOSS) == OnDataLoss.FAIL;
     OnBadRecord onBadRecord = values.choice(ON_BAD_RECORD);

@@ -20,7 +20,7 @@ import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -50,8 +50,8 @@ public final class StreamDiscovery {
   /** By ARN. */
   private final Map<String, StreamWatcher> watchers = new LinkedHashMap<>();
 
-  /** The ARNs of deleted streams that the options still name. */
-  private final Set<String> absent = new HashSet<>();
+  /** Deleted streams that the options still name, and when each was last looked for. */
+  private final Map<String, Long> absent = new HashMap<>();
 
   private final Set<StreamWatcher> changed = new LinkedHashSet<>();
 
@@ -78,6 +78,11 @@ public final class StreamDiscovery {
   private long nextEpoch;
   private long pinnedStopMillis = Position.UNKNOWN;
   private long patternAddedAt = Position.UNKNOWN;
+
+  private long searchedAt = Position.UNKNOWN;
+
+  /** The least by which Kinesis's clock is ahead. It refuses calls from one that is further off. */
+  private long serviceAheadMillis = -15 * 60_000;
 
   public StreamDiscovery(
       SourceConfig config,
@@ -179,12 +184,29 @@ public final class StreamDiscovery {
   /** Whether every stream has been listed, or is known not to exist. */
   public boolean isComplete() {
     return patternAddedAt == Position.UNKNOWN
-        && allHaveBecome(unlisted, stream -> stream.isListed() || absent.contains(stream.arn));
+        && allHaveBecome(unlisted, stream -> stream.isListed() || absent.containsKey(stream.arn));
   }
 
   /** Whether every stream is sure to be the one that the restored state speaks of. */
   public boolean isVerified() {
     return allHaveBecome(unverified, TrackedStream::isVerified);
+  }
+
+  /**
+   * On Kinesis's clock: no stream that the job has yet to list has an older record. It is {@link
+   * Long#MAX_VALUE} if none can appear, and {@link Position#UNKNOWN} while one awaits its listing.
+   */
+  public long listedMillis() {
+    if (!isComplete() || (pattern != null && searchedAt == Position.UNKNOWN)) {
+      return Position.UNKNOWN;
+    }
+    if (pattern != null) {
+      return searchedAt + serviceAheadMillis;
+    }
+    absent.keySet().removeIf(arn -> requireNonNull(watchers.get(arn)).stream.isListed());
+    return absent.isEmpty()
+        ? Long.MAX_VALUE
+        : java.util.Collections.min(absent.values()) + serviceAheadMillis;
   }
 
   /** The time to stop at. It is {@link SourceConfig#LATEST} until a listing has pinned that. */
@@ -212,10 +234,15 @@ public final class StreamDiscovery {
   }
 
   private void searchPattern() {
+    long askedAt = loop.now();
     patternCalls.list(
         token -> kinesis.listStreams(config.streams.region, token),
         PAGE_PAUSE_MILLIS,
-        this::addMatches,
+        reply -> {
+          searchedAt = askedAt;
+          serviceAheadMillis = reply.serviceMillis - loop.now();
+          addMatches(reply);
+        },
         failure -> false);
   }
 
@@ -299,7 +326,7 @@ public final class StreamDiscovery {
                 + " does not exist. Check its name, region and account, and aws.endpoint.",
             failure);
       } else if (pattern == null) {
-        absent.add(stream.arn);
+        absent.put(stream.arn, loop.now() - 5_000);
         log.warn("absent stream", stream.arn + " is still gone. It is read if it returns.");
       } else {
         drop(stream);
