@@ -30,5 +30,5 @@ class DeadLetters:
                 "split the very stream that from_source returns, with no type_info."
             )
         j_values = connector_class("deserializer.DeadLetters").split(j_stream)
-        j_bad = connector_class("deserializer.PythonBridge").badRows(j_values)
+        j_bad = connector_class("deserializer.python.PythonBridge").badRows(j_values)
         return DataStream(j_values), DataStream(j_bad)

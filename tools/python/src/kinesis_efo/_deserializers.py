@@ -28,7 +28,7 @@ class KinesisDeserializer:
     @staticmethod
     def bytes() -> KinesisDeserializer:
         """Emits each payload as `bytes`."""
-        return KinesisDeserializer(connector_class("deserializer.PythonBridge").bytes())
+        return KinesisDeserializer(connector_class("deserializer.python.PythonBridge").bytes())
 
     @staticmethod
     def of(schema: DeserializationSchema) -> KinesisDeserializer:
@@ -50,7 +50,7 @@ class KinesisDeserializer:
         `partition_key` and `arrival_millis`.
         """
         with refusals_as_value_errors():
-            j_rows = connector_class("deserializer.PythonBridge").rows(to_java(inner))
+            j_rows = connector_class("deserializer.python.PythonBridge").rows(to_java(inner))
         return KinesisDeserializer(j_rows)
 
 
@@ -97,5 +97,5 @@ class CloudWatchLogsDeserializer(_Inflating):
 
         They also have `log_owner`, `log_group`, `log_stream`, `log_id` and `log_timestamp_millis`.
         """
-        j_rows = connector_class("deserializer.PythonBridge").logRows(to_java(inner))
+        j_rows = connector_class("deserializer.python.PythonBridge").logRows(to_java(inner))
         return CloudWatchLogsDeserializer.around(KinesisDeserializer(j_rows))

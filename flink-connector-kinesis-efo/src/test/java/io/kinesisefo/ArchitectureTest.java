@@ -7,7 +7,10 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.LogEvent;
+import io.kinesisefo.deserializer.TransientFailureException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,10 +21,14 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String ROOT = "io.kinesisefo";
 
-  /** A package may use only those in earlier rows. */
+  /** A package may use only those in earlier rows, and the options' constants. */
   private static final List<List<String>> LAYERS =
       List.of(
-          List.of(".split", ".loop", ".deserializer"),
+          List.of(".split", ".loop", ".deserializer.wrap"),
+          List.of(".deserializer.guard", ".deserializer.unpack"),
+          List.of(".deserializer.split"),
+          List.of(".deserializer"),
+          List.of(".deserializer.options", ".deserializer.python"),
           List.of(".config", ".event"),
           List.of(".kinesis"),
           List.of(".metrics", ".loss", ".wire"),
@@ -34,11 +41,17 @@ class ArchitectureTest {
           List.of(""),
           List.of(".table"));
 
+  /** The packages that the public deserializers are built of speak in these. */
+  private static final List<String> DESERIALIZERS_TERMS =
+      List.of(
+          KinesisDeserializer.class.getName(),
+          KinesisRecord.class.getName(),
+          LogEvent.class.getName(),
+          TransientFailureException.class.getName());
+
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .withImportOption(location -> !location.contains("/emulator/"))
-          .importPackages(ROOT);
+          .importUrl(KinesisEfoSource.class.getProtectionDomain().getCodeSource().getLocation());
 
   @Test
   void packagesDependOneWay() {
@@ -47,9 +60,8 @@ class ArchitectureTest {
         .filteredOn(
             use -> !use.getTargetClass().getPackage().equals(use.getOriginClass().getPackage()))
         .filteredOn(
-            use ->
-                !use.getTargetClass().getName().startsWith(KinesisEfoOptions.class.getName())
-                    || layer(use.getOriginClass()) != 1)
+            use -> !use.getTargetClass().getName().startsWith(KinesisEfoOptions.class.getName()))
+        .filteredOn(use -> !DESERIALIZERS_TERMS.contains(use.getTargetClass().getName()))
         .isNotEmpty()
         .allMatch(use -> layer(use.getTargetClass()) < layer(use.getOriginClass()));
   }

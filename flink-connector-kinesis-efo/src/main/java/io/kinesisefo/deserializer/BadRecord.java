@@ -1,5 +1,6 @@
 package io.kinesisefo.deserializer;
 
+import io.kinesisefo.deserializer.wrap.UnwrappedRecord;
 import org.apache.flink.annotation.PublicEvolving;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class BadRecord {
   /**
    * The payload as its producer wrote it, so still compressed if it was. For a bad log event it is
-   * that event's message.
+   * that event's message, and for one of several documents, that document.
    */
   public byte[] data = {};
 
@@ -53,7 +54,8 @@ public final class BadRecord {
     subSequenceNumber = record.subSequenceNumber();
     partitionKey = record.partitionKey();
     arrivalMillis = record.arrivalMillis();
-    logEventId = record instanceof LogEvent ? ((LogEvent) record).id() : null;
+    LogEvent event = UnwrappedRecord.find(record, LogEvent.class);
+    logEventId = event == null ? null : event.id();
     this.error = error;
     this.valuesEmitted = valuesEmitted;
   }

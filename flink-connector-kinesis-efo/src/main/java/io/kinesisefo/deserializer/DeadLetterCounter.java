@@ -2,10 +2,6 @@ package io.kinesisefo.deserializer;
 
 import org.apache.flink.annotation.Internal;
 
-/**
- * The reader's collector is one, as no exception tells it of a record that became a dead letter.
- */
+/** The name that the reader imports. */
 @Internal
-public interface DeadLetterCounter {
-  void countDeadLetter();
-}
+public interface DeadLetterCounter extends io.kinesisefo.deserializer.guard.DeadLetterCounter {}

@@ -3,6 +3,8 @@ package io.kinesisefo.deserializer;
 import static java.util.Objects.requireNonNull;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.kinesisefo.deserializer.guard.DeadLetterDeserializer;
+import io.kinesisefo.deserializer.guard.DeadLetterWatermarks;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -49,8 +51,7 @@ public final class DeadLetters {
 
   /**
    * Emits the deserializer's values, and a {@link BadRecord} whenever it throws an exception. Put
-   * this outside a {@link GzipDeserializer} or a {@link CloudWatchLogsDeserializer}, so that it
-   * covers their failures too.
+   * this outside all other wrappers, so that it covers their failures too.
    */
   public static <T> KinesisDeserializer<Either<BadRecord, T>> around(
       KinesisDeserializer<T> deserializer) {

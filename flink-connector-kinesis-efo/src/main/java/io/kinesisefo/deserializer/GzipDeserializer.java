@@ -1,11 +1,11 @@
 package io.kinesisefo.deserializer;
 
-import static java.util.Objects.requireNonNull;
-
+import io.kinesisefo.deserializer.unpack.Inflation;
+import io.kinesisefo.deserializer.wrap.UnwrappedRecord;
+import io.kinesisefo.deserializer.wrap.Wrapper;
 import java.io.IOException;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.Collector;
 
@@ -16,26 +16,25 @@ import org.apache.flink.util.Collector;
  * @param <T> the type of the values
  */
 @PublicEvolving
-public final class GzipDeserializer<T> implements KinesisDeserializer<T> {
-  /** The default cap on one record's inflated size, here and for CloudWatch Logs: 32 MiB. */
+public final class GzipDeserializer<T> extends Wrapper<T> {
+  /** The default cap on one record's inflated size, for every wrapper: 32 MiB. */
   public static final MemorySize DEFAULT_MAX_INFLATED_SIZE = MemorySize.ofMebiBytes(32);
 
   private static final long serialVersionUID = 1L;
 
-  private final KinesisDeserializer<T> inner;
-  private final Gunzip gunzip;
+  private final Inflation inflation;
 
   private GzipDeserializer(KinesisDeserializer<T> inner, MemorySize cap) {
-    this.inner = requireNonNull(inner, "deserializer");
-    this.gunzip = new Gunzip(cap);
+    super(inner);
+    inflation = new Inflation(cap);
   }
 
   /** Gives the schema each inflated payload. */
   public static <T> GzipDeserializer<T> around(DeserializationSchema<T> schema) {
-    return around(KinesisDeserializer.of(requireNonNull(schema, "schema")));
+    return around(KinesisDeserializer.of(schema));
   }
 
-  /** Gives the deserializer each record, with its payload inflated. */
+  /** Gives the deserializer each inflated payload, with its record's metadata. */
   public static <T> GzipDeserializer<T> around(KinesisDeserializer<T> deserializer) {
     return new GzipDeserializer<>(deserializer, DEFAULT_MAX_INFLATED_SIZE);
   }
@@ -46,17 +45,7 @@ public final class GzipDeserializer<T> implements KinesisDeserializer<T> {
   }
 
   @Override
-  public void open(DeserializationSchema.InitializationContext context) throws Exception {
-    inner.open(context);
-  }
-
-  @Override
   public void deserialize(KinesisRecord record, Collector<T> out) throws IOException {
-    inner.deserialize(new UnwrappedRecord(record, gunzip.inflate(record.data())), out);
-  }
-
-  @Override
-  public TypeInformation<T> getProducedType() {
-    return inner.getProducedType();
+    inner.deserialize(new UnwrappedRecord(record, inflation.gzip(record.data())), out);
   }
 }

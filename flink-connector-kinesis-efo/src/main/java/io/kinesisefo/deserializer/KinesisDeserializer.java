@@ -1,5 +1,6 @@
 package io.kinesisefo.deserializer;
 
+import io.kinesisefo.deserializer.wrap.SchemaDeserializer;
 import java.io.IOException;
 import java.io.Serializable;
 import org.apache.flink.annotation.PublicEvolving;
@@ -11,16 +12,19 @@ import org.apache.flink.util.Collector;
 
 /**
  * Turns a record, with its metadata, into zero or more values. Each subtask has its own copy, and
- * calls it from the task thread only.
+ * calls it from the task thread only. A copy that has thrown is replaced by a fresh one.
  *
  * @param <T> the type of the values
  */
 @PublicEvolving
 public interface KinesisDeserializer<T> extends Serializable, ResultTypeQueryable<T> {
-  /** Called once, before the first record. */
+  /** Called once for each copy, before its first record. */
   default void open(DeserializationSchema.InitializationContext context) throws Exception {}
 
-  /** Emits the record's values. {@code source.on-bad-record} decides what an exception does. */
+  /**
+   * Emits the record's values. {@code source.on-bad-record} decides what an exception does, unless
+   * it is a {@link TransientFailureException}.
+   */
   void deserialize(KinesisRecord record, Collector<T> out) throws IOException;
 
   /** The type of the values. Override it for a generic class, whose type cannot be inferred. */
@@ -31,6 +35,6 @@ public interface KinesisDeserializer<T> extends Serializable, ResultTypeQueryabl
 
   /** A deserializer that gives the schema each record's payload. */
   static <T> KinesisDeserializer<T> of(DeserializationSchema<T> schema) {
-    return new PayloadDeserializer<>(schema);
+    return new SchemaDeserializer<>(schema);
   }
 }

@@ -1,5 +1,6 @@
 package io.kinesisefo.deserializer;
 
+import io.kinesisefo.deserializer.wrap.UnwrappedRecord;
 import org.apache.flink.annotation.PublicEvolving;
 
 /**
@@ -8,13 +9,17 @@ import org.apache.flink.annotation.PublicEvolving;
  */
 @PublicEvolving
 public interface LogEvent extends KinesisRecord {
-  /** The event that a {@link CloudWatchLogsDeserializer} passed on as this record. */
+  /**
+   * The event that a {@link CloudWatchLogsDeserializer} passed on as this record, or that this
+   * document is from.
+   */
   static LogEvent of(KinesisRecord record) {
-    if (!(record instanceof LogEvent)) {
+    LogEvent event = UnwrappedRecord.find(record, LogEvent.class);
+    if (event == null) {
       throw new IllegalArgumentException(
           "The record is no log event. Wrap the deserializer in CloudWatchLogsDeserializer.around.");
     }
-    return (LogEvent) record;
+    return event;
   }
 
   /** The account that owns the log group. */

@@ -1,9 +1,9 @@
 package io.kinesisefo.table;
 
-import io.kinesisefo.deserializer.DeadLetterDeserializer;
-import io.kinesisefo.deserializer.DeadLetterWatermarks;
 import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.guard.DeadLetterDeserializer;
+import io.kinesisefo.deserializer.guard.DeadLetterWatermarks;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.table.data.GenericRowData;

@@ -5,6 +5,7 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 import io.kinesisefo.KinesisEfoOptions;
 import io.kinesisefo.config.OptionSyntax;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.deserializer.options.PayloadOptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -45,8 +46,9 @@ public final class KinesisEfoTableFactory implements DynamicTableSourceFactory {
         FactoryUtil.SOURCE_PARALLELISM,
         UID,
         COMPATIBLE_PLAN,
-        Wrapper.KIND,
-        Wrapper.MAX_INFLATED_SIZE);
+        PayloadOptions.WRAPPER,
+        PayloadOptions.SPLIT,
+        PayloadOptions.MAX_INFLATED_SIZE);
   }
 
   @Override
@@ -67,7 +69,7 @@ public final class KinesisEfoTableFactory implements DynamicTableSourceFactory {
     Rows rows =
         new Rows(
             helper.discoverDecodingFormat(DeserializationFormatFactory.class, FactoryUtil.FORMAT),
-            Wrapper.of(helper.getOptions()),
+            options,
             emit,
             context.getCatalogTable().getResolvedSchema());
     helper.validateExcept("stream.", "source.", "aws.", "retry-strategy.", "sink.");

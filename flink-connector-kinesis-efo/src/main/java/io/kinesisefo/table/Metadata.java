@@ -1,7 +1,10 @@
 package io.kinesisefo.table;
 
+import io.kinesisefo.deserializer.GlueDeserializer;
 import io.kinesisefo.deserializer.KinesisRecord;
 import io.kinesisefo.deserializer.LogEvent;
+import io.kinesisefo.deserializer.options.PayloadOptions;
+import io.kinesisefo.deserializer.wrap.UnwrappedRecord;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -23,6 +26,7 @@ enum Metadata {
   LOG_STREAM,
   LOG_ID,
   LOG_TIMESTAMP,
+  GLUE_SCHEMA_ID,
   ERROR,
   RAW_PAYLOAD;
 
@@ -44,8 +48,11 @@ enum Metadata {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  boolean needsLogEvent() {
-    return name().startsWith("LOG_");
+  boolean existsWith(PayloadOptions.Wrapping wrapping) {
+    if (name().startsWith("LOG_")) {
+      return wrapping == PayloadOptions.Wrapping.CLOUDWATCH_LOGS;
+    }
+    return this != GLUE_SCHEMA_ID || wrapping == PayloadOptions.Wrapping.GLUE;
   }
 
   DataType type() {
@@ -82,13 +89,16 @@ enum Metadata {
         return record.streamArn();
       case PARTITION_KEY:
         return record.partitionKey();
+      case GLUE_SCHEMA_ID:
+        return GlueDeserializer.schemaId(record);
       case ERROR:
         return error;
       case RAW_PAYLOAD:
         return error == null ? null : record.data();
       default:
         // A log batch that is bad as a whole has no event.
-        return record instanceof LogEvent ? readFromEvent((LogEvent) record) : null;
+        LogEvent event = UnwrappedRecord.find(record, LogEvent.class);
+        return event == null ? null : readFromEvent(event);
     }
   }
 

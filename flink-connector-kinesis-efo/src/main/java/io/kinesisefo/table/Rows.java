@@ -3,6 +3,8 @@ package io.kinesisefo.table;
 import static org.apache.flink.util.Preconditions.checkState;
 
 import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.options.PayloadOptions;
+import io.kinesisefo.deserializer.wrap.SchemaDeserializer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +23,8 @@ final class Rows {
   private static final String FORMAT_PREFIX = "value.";
 
   private final DecodingFormat<DeserializationSchema<RowData>> format;
-  private final Wrapper wrapper;
+  private final Map<String, String> options;
+  private final PayloadOptions payload;
   private final boolean withBadRows;
   private final ResolvedSchema schema;
   private final List<String> metadataKeys;
@@ -29,21 +32,22 @@ final class Rows {
 
   Rows(
       DecodingFormat<DeserializationSchema<RowData>> format,
-      Wrapper wrapper,
+      Map<String, String> options,
       boolean withBadRows,
       ResolvedSchema schema) {
-    this(format, wrapper, withBadRows, schema, List.of(), schema.toPhysicalRowDataType());
+    this(format, options, withBadRows, schema, List.of(), schema.toPhysicalRowDataType());
   }
 
   private Rows(
       DecodingFormat<DeserializationSchema<RowData>> format,
-      Wrapper wrapper,
+      Map<String, String> options,
       boolean withBadRows,
       ResolvedSchema schema,
       List<String> metadataKeys,
       DataType producedType) {
     this.format = format;
-    this.wrapper = wrapper;
+    this.options = options;
+    payload = new PayloadOptions(options);
     this.withBadRows = withBadRows;
     this.schema = schema;
     this.metadataKeys = metadataKeys;
@@ -64,7 +68,7 @@ final class Rows {
   Map<String, DataType> readableMetadata() {
     Map<String, DataType> types = formatMetadata();
     for (Metadata column : Metadata.values()) {
-      if (wrapper.yieldsLogEvents() || !column.needsLogEvent()) {
+      if (column.existsWith(payload.wrapping)) {
         types.put(column.key(), column.type());
       }
     }
@@ -75,7 +79,7 @@ final class Rows {
   }
 
   Rows withMetadata(List<String> keys, DataType type) {
-    return new Rows(format, wrapper, withBadRows, schema, List.copyOf(keys), type);
+    return new Rows(format, options, withBadRows, schema, List.copyOf(keys), type);
   }
 
   KinesisDeserializer<RowData> deserializer(DynamicTableSource.Context context) {
@@ -96,17 +100,20 @@ final class Rows {
     DataType physicalType = schema.toPhysicalRowDataType();
     MetadataReader metadata = new MetadataReader(columns);
     KinesisDeserializer<RowData> rows =
-        wrapper.around(
+        payload.around(
             new RowDeserializer(
-                format.createRuntimeDecoder(context, physicalType),
+                new SchemaDeserializer<>(
+                    format.createRuntimeDecoder(context, physicalType),
+                    "avro".equals(options.get("format"))),
                 metadata,
+                rowtimeField(),
                 context.createTypeInformation(producedType)));
     int formatColumns = DataType.getFieldCount(physicalType) + formatKeys.size();
     return withBadRows ? new BadRows(rows, formatColumns, metadata, rowtimeField()) : rows;
   }
 
   /** The index of the column that has the watermark. It is -1 if none has, or a computed one. */
-  private int rowtimeField() {
+  int rowtimeField() {
     return schema.getWatermarkSpecs().stream()
         .map(spec -> DataType.getFieldNames(producedType).indexOf(spec.getRowtimeAttribute()))
         .findAny()

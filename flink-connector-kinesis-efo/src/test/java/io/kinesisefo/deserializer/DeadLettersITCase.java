@@ -62,7 +62,7 @@ class DeadLettersITCase extends ClusterTest {
     @Override
     public void deserialize(KinesisRecord record, Collector<Integer> out) {
       String text = new String(record.data(), UTF_8);
-      out.collect(Integer.valueOf(text.replaceFirst("\\{\"n\":(\\d+)}", "$1")));
+      out.collect(Integer.valueOf(text.replaceFirst("\\{\"n\":(\\d+),.*}", "$1")));
     }
   }
 }

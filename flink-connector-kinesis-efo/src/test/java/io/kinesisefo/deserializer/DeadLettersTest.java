@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kinesisefo.deserializer.guard.DeadLetterCounter;
 import java.io.IOException;
 import java.text.ParseException;
 import java.time.Duration;
@@ -89,7 +90,9 @@ class DeadLettersTest {
         (record, out) -> {
           throw new NoClassDefFoundError();
         };
-    assertThatThrownBy(() -> read(broken, new byte[0])).isInstanceOf(NoClassDefFoundError.class);
+    assertThatThrownBy(() -> read(broken, new byte[0]))
+        .hasCauseInstanceOf(NoClassDefFoundError.class)
+        .hasMessageContaining("--after stream,shard,7,3");
     assertThat(elements).isEmpty();
   }
 

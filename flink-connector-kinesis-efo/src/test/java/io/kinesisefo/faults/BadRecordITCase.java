@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.deserializer.CloudWatchLogsDeserializer;
-import io.kinesisefo.deserializer.DeadLetterDeserializer;
 import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.guard.DeadLetterDeserializer;
 import io.kinesisefo.emulator.StoredRecord;
 import io.kinesisefo.testing.Job;
 import io.kinesisefo.testing.Sources;

@@ -55,7 +55,8 @@ class TablePlanTest {
         "json.ignore-parse-errors=maybe | ignore-parse-errors",
         "scan.paralelism=2 | scan.paralelism",
         "scan.watermark.idle-timeout=soon | scan.watermark.idle-timeout",
-        "payload.wrapper=zip | Use NONE, GZIP or CLOUDWATCH_LOGS",
+        "payload.wrapper=zip | [NONE, GZIP, ZLIB, GLUE, CLOUDWATCH_LOGS]",
+        "payload.split=xml | [JSON, CSV, LINES, NONE]",
         "payload.max-inflated-size=big | payload.max-inflated-size"
       })
   void aRefusalNamesItsCauseAndNoSecret(String option, String cause) {

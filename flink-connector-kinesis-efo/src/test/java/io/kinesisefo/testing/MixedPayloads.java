@@ -12,7 +12,7 @@ import java.util.Map;
 
 /**
  * Writes good and bad payloads in all their packings, and notes what each must become. A good one
- * is {@code {"n":7}} and becomes "good 7". A bad one becomes "bad", its position and its bytes.
+ * has {@code "n":7} and becomes "good 7". A bad one becomes "bad", its position and its bytes.
  */
 public final class MixedPayloads {
   public final List<String> expected = new ArrayList<>();
@@ -55,7 +55,7 @@ public final class MixedPayloads {
 
     Payload(int kind) {
       this.kind = kind;
-      String good = "{\"n\":" + n + "}";
+      String good = "{\"n\":" + n + ",\"ts\":\"2026-01-01 00:00:00Z\"}";
       String text = kind == 0 ? good : "oops " + n;
       if (kind == 2 || wrapper.equals("NONE")) {
         data = text.getBytes(UTF_8);

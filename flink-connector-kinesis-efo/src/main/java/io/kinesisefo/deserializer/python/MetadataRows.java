@@ -1,10 +1,19 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.python;
 
-import java.io.IOException;
+import static java.util.stream.Collectors.toUnmodifiableList;
+
+import io.kinesisefo.deserializer.GlueDeserializer;
+import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.LogEvent;
+import io.kinesisefo.deserializer.guard.GuardedCollector;
+import io.kinesisefo.deserializer.wrap.Renewing;
+import io.kinesisefo.deserializer.wrap.Sturdy;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -13,10 +22,14 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Puts each of another deserializer's values in a row, as {@code data}, followed by metadata. */
-final class MetadataRows<T> implements KinesisDeserializer<Row> {
+final class MetadataRows<T> implements Sturdy<Row> {
   static final List<Field> OF_RECORD =
       List.copyOf(EnumSet.range(Field.STREAM_ARN, Field.ARRIVAL_MILLIS));
-  static final List<Field> OF_LOG_EVENT = List.of(Field.values());
+  static final List<Field> OF_LOG_EVENT =
+      List.copyOf(EnumSet.range(Field.STREAM_ARN, Field.LOG_TIMESTAMP_MILLIS));
+  static final List<Field> OF_GLUE =
+      Stream.concat(OF_RECORD.stream(), Stream.of(Field.GLUE_SCHEMA_ID))
+          .collect(toUnmodifiableList());
 
   private static final long serialVersionUID = 1L;
 
@@ -24,7 +37,7 @@ final class MetadataRows<T> implements KinesisDeserializer<Row> {
   private final List<Field> fields;
 
   MetadataRows(KinesisDeserializer<T> inner, List<Field> fields) {
-    this.inner = inner;
+    this.inner = Renewing.around(inner);
     this.fields = fields;
   }
 
@@ -34,18 +47,11 @@ final class MetadataRows<T> implements KinesisDeserializer<Row> {
   }
 
   @Override
-  public void deserialize(KinesisRecord record, Collector<Row> out) throws IOException {
-    inner.deserialize(
-        record,
-        new Collector<>() {
-          @Override
-          public void collect(T value) {
-            out.collect(row(value, record));
-          }
-
-          @Override
-          public void close() {}
-        });
+  public void deserialize(KinesisRecord record, Collector<Row> out) {
+    // Python has no collectors of its own, so this one is the source's.
+    ((GuardedCollector<Row>) out)
+        .<T>converting(value -> row(value, record))
+        .deserialize(inner, record);
   }
 
   @Override
@@ -83,7 +89,8 @@ final class MetadataRows<T> implements KinesisDeserializer<Row> {
     LOG_GROUP(Types.STRING, record -> LogEvent.of(record).logGroup()),
     LOG_STREAM(Types.STRING, record -> LogEvent.of(record).logStream()),
     LOG_ID(Types.STRING, record -> LogEvent.of(record).id()),
-    LOG_TIMESTAMP_MILLIS(Types.LONG, record -> LogEvent.of(record).timestampMillis());
+    LOG_TIMESTAMP_MILLIS(Types.LONG, record -> LogEvent.of(record).timestampMillis()),
+    GLUE_SCHEMA_ID(Types.STRING, GlueDeserializer::schemaId);
 
     private final TypeInformation<?> type;
     private final Function<KinesisRecord, @Nullable Object> getter;

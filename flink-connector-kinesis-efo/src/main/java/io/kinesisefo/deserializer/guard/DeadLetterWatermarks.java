@@ -1,4 +1,4 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.guard;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;

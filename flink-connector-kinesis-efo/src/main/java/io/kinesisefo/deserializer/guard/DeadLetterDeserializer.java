@@ -1,5 +1,9 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.guard;
 
+import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.wrap.Renewing;
+import io.kinesisefo.deserializer.wrap.Sturdy;
 import java.util.StringJoiner;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -14,7 +18,7 @@ import org.apache.flink.util.Collector;
  * @param <E> the type of the elements
  */
 @Internal
-public abstract class DeadLetterDeserializer<T, E> implements KinesisDeserializer<E> {
+public abstract class DeadLetterDeserializer<T, E> implements Sturdy<E> {
   private static final long serialVersionUID = 1L;
 
   // A message may quote a whole payload, and causes may form a cycle.
@@ -24,7 +28,7 @@ public abstract class DeadLetterDeserializer<T, E> implements KinesisDeserialize
   protected final KinesisDeserializer<T> inner;
 
   protected DeadLetterDeserializer(KinesisDeserializer<T> inner) {
-    this.inner = inner;
+    this.inner = Renewing.around(inner);
   }
 
   protected abstract E good(T value);
@@ -39,10 +43,6 @@ public abstract class DeadLetterDeserializer<T, E> implements KinesisDeserialize
   @Override
   public final void deserialize(KinesisRecord record, Collector<E> out) {
     new GuardedCollector<T>() {
-      @Override
-      boolean takesParts() {
-        return true;
-      }
 
       @Override
       protected void emit(T value) {

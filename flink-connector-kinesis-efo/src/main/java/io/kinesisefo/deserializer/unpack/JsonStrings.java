@@ -1,4 +1,4 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.unpack;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,7 +1,12 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.python;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.kinesisefo.deserializer.CloudWatchLogsDeserializer;
+import io.kinesisefo.deserializer.DeadLetters;
+import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.wrap.Sturdy;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -25,7 +30,7 @@ public final class PythonBridge {
 
   /** Emits each of the inner deserializer's values in a row, with its record's metadata. */
   public static <T> KinesisDeserializer<Row> rows(KinesisDeserializer<T> inner) {
-    // In this order, a bad event could not become a dead letter of its own.
+    // In this order, the rows would lack the events' metadata.
     checkArgument(
         !(inner instanceof CloudWatchLogsDeserializer),
         "For log events with their metadata, use CloudWatchLogsDeserializer.rows.");
@@ -37,12 +42,17 @@ public final class PythonBridge {
     return new MetadataRows<>(inner, MetadataRows.OF_LOG_EVENT);
   }
 
+  /** The same with the schema's id too, for a {@link GlueDeserializer}. */
+  public static <T> KinesisDeserializer<Row> glueRows(KinesisDeserializer<T> inner) {
+    return new MetadataRows<>(inner, MetadataRows.OF_GLUE);
+  }
+
   /** The side output of {@link DeadLetters#split}, as rows. */
   public static DataStream<Row> badRows(SingleOutputStreamOperator<?> values) {
     return values.getSideOutput(DeadLetters.TAG).map(new BadRecordRows()).name("Bad records");
   }
 
-  private static final class Bytes implements KinesisDeserializer<byte[]> {
+  private static final class Bytes implements Sturdy<byte[]> {
     private static final long serialVersionUID = 1L;
 
     @Override

@@ -1,15 +1,26 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.wrap;
 
+import io.kinesisefo.deserializer.KinesisRecord;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A record's metadata, with a payload that was taken out of its own. */
-class UnwrappedRecord implements KinesisRecord {
+@Internal
+public class UnwrappedRecord implements KinesisRecord {
   private final KinesisRecord outer;
   private final byte[] data;
 
-  UnwrappedRecord(KinesisRecord outer, byte[] data) {
+  public UnwrappedRecord(KinesisRecord outer, byte[] data) {
     this.outer = outer;
     this.data = data;
+  }
+
+  /** The record, or the nearest that it was taken out of, that has this type. */
+  public static <R> @Nullable R find(KinesisRecord record, Class<R> type) {
+    if (type.isInstance(record)) {
+      return type.cast(record);
+    }
+    return record instanceof UnwrappedRecord ? find(((UnwrappedRecord) record).outer, type) : null;
   }
 
   @Override
@@ -45,5 +56,10 @@ class UnwrappedRecord implements KinesisRecord {
   @Override
   public long arrivalMillis() {
     return outer.arrivalMillis();
+  }
+
+  @Override
+  public String toString() {
+    return outer.toString();
   }
 }

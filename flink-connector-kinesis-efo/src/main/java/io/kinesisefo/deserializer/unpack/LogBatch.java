@@ -1,19 +1,24 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.unpack;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.LogEvent;
+import io.kinesisefo.deserializer.wrap.UnwrappedRecord;
 import java.io.IOException;
 import java.util.function.Consumer;
+import org.apache.flink.annotation.Internal;
 
 /**
  * The JSON that a CloudWatch Logs subscription puts in one record. It is read twice: first to check
  * it and to find the batch's fields, which may follow the events, and then to hand out one event at
  * a time. So a malformed batch emits nothing, and the heap holds just the JSON and one message.
  */
-final class LogBatch {
+@Internal
+public final class LogBatch {
   /** Jackson only skips over messages, so its limit applies to ids and names alone. */
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -36,7 +41,7 @@ final class LogBatch {
     this.inflated = inflated;
   }
 
-  static LogBatch parse(KinesisRecord record, byte[] inflated) throws IOException {
+  public static LogBatch parse(KinesisRecord record, byte[] inflated) throws IOException {
     LogBatch batch = new LogBatch(record, inflated);
     try (JsonParser json = JSON.createParser(inflated)) {
       batch.read(json);
@@ -51,7 +56,7 @@ final class LogBatch {
     return batch;
   }
 
-  void forEach(Consumer<LogEvent> action) throws IOException {
+  public void forEach(Consumer<LogEvent> action) throws IOException {
     if (isControlMessage()) {
       return;
     }
@@ -179,6 +184,11 @@ final class LogBatch {
     @Override
     public long timestampMillis() {
       return fields.timestampMillis;
+    }
+
+    @Override
+    public String toString() {
+      return "log event " + fields.id + " of " + super.toString();
     }
   }
 }

@@ -1,5 +1,6 @@
-package io.kinesisefo.deserializer;
+package io.kinesisefo.deserializer.python;
 
+import io.kinesisefo.deserializer.BadRecord;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
