@@ -2,6 +2,7 @@ package io.kinesisefo;
 
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.deserializer.KinesisDeserializer;
+import io.kinesisefo.deserializer.wrap.Renewing;
 import io.kinesisefo.enumerator.EnumeratorState;
 import io.kinesisefo.enumerator.KinesisEfoEnumerator;
 import io.kinesisefo.loop.SystemClock;
@@ -52,7 +53,7 @@ public final class KinesisEfoSource<T>
 
   KinesisEfoSource(SourceConfig config, KinesisDeserializer<T> deserializer) {
     this.config = config;
-    this.deserializer = deserializer;
+    this.deserializer = config.failOnBadRecord ? deserializer : Renewing.around(deserializer);
   }
 
   /** Starts building a source. */

@@ -1,10 +1,11 @@
 package io.kinesisefo.reader;
 
 import io.kinesisefo.config.SourceConfig;
-import io.kinesisefo.deserializer.DeadLetterCounter;
-import io.kinesisefo.deserializer.GuardedCollector;
 import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.deserializer.KinesisRecord;
+import io.kinesisefo.deserializer.guard.DeadLetterCounter;
+import io.kinesisefo.deserializer.guard.GuardedCollector;
+import io.kinesisefo.deserializer.guard.RecordFailure;
 import io.kinesisefo.kinesis.WireRecord;
 import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.metrics.ReaderMetrics;
@@ -13,7 +14,6 @@ import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import io.kinesisefo.wire.Aggregate;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes user records through the deserializer to Flink, and applies source.on-bad-record. */
@@ -125,11 +125,7 @@ final class Emitter<T> {
     protected void onBadRecord(KinesisRecord record, Exception cause, int emitted) {
       metrics.recordErrors.inc();
       if (config.failOnBadRecord) {
-        throw new FlinkRuntimeException(
-            ("Cannot deserialize " + record + ". ")
-                + "Mend the deserializer, set source.on-bad-record to SKIP, or keep such records as "
-                + "dead letters (DeadLetters.around, or EMIT in SQL).",
-            cause);
+        throw RecordFailure.ofBadRecord(record, cause);
       }
       log.warn("bad record", "Skipped " + record + " (source.on-bad-record): " + cause);
     }
