@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class AwsOptions {
+  /** How the source introduces itself to AWS, unless the options say otherwise. */
+  public static final String OWN_NAME = "flink-connector-kinesis-efo";
+
   public static final String REGION = "aws.region";
   public static final String ENDPOINT = "aws.endpoint";
   public static final String USER_AGENT = "aws.kinesis.client.user-agent-prefix";

@@ -68,6 +68,11 @@ public interface Kinesis extends AutoCloseable {
     void request(long bytes);
 
     void cancel();
+
+    /** Adds this call's request ids to a failure that the reader found in its body. */
+    default KinesisFailure identify(KinesisFailure failure) {
+      return failure;
+    }
   }
 
   /** Called on a network thread, which must not block. Calls may still come after a cancel. */

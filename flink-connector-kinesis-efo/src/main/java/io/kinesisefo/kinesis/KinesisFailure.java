@@ -2,6 +2,7 @@ package io.kinesisefo.kinesis;
 
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class KinesisFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** The errors by which AWS owns up to a fault. */
+  private static final Pattern FAULT_OF_AWS =
+      Pattern.compile("(InternalFailure|KMSInternal|ServiceUnavailable)(Exception)?");
+
   private final FailureKind kind;
   private final String operation;
   private final String resource;
   private final String type;
   private final @Nullable String detail;
+  private final String requestIds;
 
   /**
    * Creates one of a known kind.
@@ -30,16 +36,32 @@ public final class KinesisFailure extends RuntimeException {
       String type,
       @Nullable String detail,
       @Nullable Throwable cause) {
+    this(kind, operation, resource, type, detail, "", cause);
+  }
+
+  private KinesisFailure(
+      FailureKind kind,
+      String operation,
+      String resource,
+      String type,
+      @Nullable String detail,
+      String requestIds,
+      @Nullable Throwable cause) {
     super(
         String.format(
-            "kinesis:%s on %s failed with %s: %s",
-            operation, resource, type, Objects.toString(detail, "no message")),
+            "kinesis:%s on %s failed with %s: %s%s",
+            operation,
+            resource,
+            type,
+            Objects.toString(detail, "no message"),
+            requestIds.isEmpty() ? "" : " (request id " + requestIds + ")"),
         cause);
     this.kind = kind;
     this.operation = operation;
     this.resource = resource;
     this.type = type;
     this.detail = detail;
+    this.requestIds = requestIds;
   }
 
   /** From an error that the service named. {@code otherwise} is for names that are not known. */
@@ -78,11 +100,19 @@ public final class KinesisFailure extends RuntimeException {
 
   /** The same failure, for a caller who knows that waiting will mend it. */
   public KinesisFailure asRetryable() {
-    return new KinesisFailure(FailureKind.RETRYABLE, operation, resource, type, detail, getCause());
+    return new KinesisFailure(
+        FailureKind.RETRYABLE, operation, resource, type, detail, requestIds, getCause());
+  }
+
+  /** The same failure, with the ids that AWS gave its request. */
+  public KinesisFailure withRequestIds(String ids) {
+    return new KinesisFailure(kind, operation, resource, type, detail, ids, getCause());
   }
 
   /** What an operator can do if this failure lasts. */
   public String remedy() {
-    return kind.remedy(operation, resource);
+    return FAULT_OF_AWS.matcher(type).matches()
+        ? "The fault is AWS's. Look at the AWS Health Dashboard, or give AWS Support the request id."
+        : kind.remedy(operation, resource);
   }
 }

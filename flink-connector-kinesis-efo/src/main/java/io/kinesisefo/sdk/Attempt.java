@@ -1,5 +1,8 @@
 package io.kinesisefo.sdk;
 
+import static java.util.stream.Collectors.joining;
+
+import io.kinesisefo.sdk.http.RawBodyHttpClient;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -32,6 +35,9 @@ final class Attempt {
   /** Null until the SDK has signed the request and hands it to the transport. */
   volatile @Nullable URI sentTo;
 
+  /** What AWS calls this request, for its support. Empty until a reply has begun. */
+  volatile String requestIds = "";
+
   /** True once all of a successful reply has arrived. */
   volatile boolean answered;
 
@@ -53,6 +59,18 @@ final class Attempt {
       Attempt attempt = attributes.getAttribute(KEY);
       if (attempt != null) {
         attempt.sentTo = context.httpRequest().getUri();
+      }
+    }
+
+    @Override
+    public void afterTransmission(
+        Context.AfterTransmission context, ExecutionAttributes attributes) {
+      Attempt attempt = attributes.getAttribute(KEY);
+      if (attempt != null) {
+        attempt.requestIds =
+            RawBodyHttpClient.REQUEST_ID_HEADERS.stream()
+                .flatMap(name -> context.httpResponse().firstMatchingHeader(name).stream())
+                .collect(joining(", "));
       }
     }
 

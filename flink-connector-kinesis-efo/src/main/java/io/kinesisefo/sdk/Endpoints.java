@@ -6,7 +6,6 @@ import java.net.URI;
 import java.util.Locale;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.endpoint.AwsClientEndpointProvider;
 import software.amazon.awssdk.awscore.endpoint.DualstackEnabledProvider;
 import software.amazon.awssdk.awscore.endpoint.FipsEnabledProvider;
@@ -64,18 +63,6 @@ public final class Endpoints {
     return CompletableFutureUtils.joinLikeSync(
             StsEndpointProvider.defaultProvider().resolveEndpoint(params))
         .url();
-  }
-
-  /**
-   * Points a client at the URL that an option gives, if any. The SDK refuses to combine one with
-   * FIPS or dual-stack, which the environment may set for all clients, so the option wins.
-   */
-  static void override(AwsClientBuilder<?, ?> client, @Nullable URI option) {
-    if (option != null) {
-      client.endpointOverride(option);
-      client.fipsEnabled(false);
-      client.dualstackEnabled(false);
-    }
   }
 
   private URI forStream(String streamArn, String operationType) {

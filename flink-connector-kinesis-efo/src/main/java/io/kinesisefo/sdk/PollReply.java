@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.kinesisefo.kinesis.Batch;
 import io.kinesisefo.kinesis.Kinesis;
+import io.kinesisefo.sdk.http.BodyReceiver;
+import io.kinesisefo.sdk.http.StreamWindow;
 import io.kinesisefo.wire.BatchDecoder;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -34,6 +36,11 @@ final class PollReply implements BodyReceiver, Subscriber<ByteBuffer> {
   private @Nullable StreamWindow window;
   private @Nullable AsyncExecuteRequest call;
   private long serviceMillis;
+
+  @Override
+  public boolean isSubscription() {
+    return false;
+  }
 
   @Override
   public void tapped(Http2Headers headers, StreamWindow streamWindow) {

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import io.kinesisefo.config.AwsOptions;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.kinesis.KinesisFailure;
+import io.kinesisefo.sdk.credentials.Credentials;
+import io.kinesisefo.sdk.http.Transport;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -19,6 +22,7 @@ import software.amazon.awssdk.core.client.config.SdkAdvancedClientOption;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.kinesis.KinesisAsyncClient;
 import software.amazon.awssdk.services.kinesis.KinesisAsyncClientBuilder;
+import software.amazon.awssdk.services.kinesis.model.KinesisException;
 import software.amazon.awssdk.services.sts.StsClient;
 
 /**
@@ -27,12 +31,10 @@ import software.amazon.awssdk.services.sts.StsClient;
  */
 @Internal
 public final class SdkClients implements AutoCloseable {
-  /** How the source introduces itself to AWS, unless the options say otherwise. */
-  static final String NAME = "flink-connector-kinesis-efo";
 
   private final Map<String, KinesisAsyncClient> byRegion = new ConcurrentHashMap<>();
   private final AwsOptions options;
-  private final Region stsRegion;
+
   private final Endpoints endpoints;
   private final Transport transport;
   private final Credentials credentials;
@@ -41,12 +43,12 @@ public final class SdkClients implements AutoCloseable {
   public SdkClients(SourceConfig config) {
     options = new AwsOptions(config.aws);
     String region = requireNonNullElse(options.get(AwsOptions.REGION), config.streams.region);
-    stsRegion = Region.of(region.toLowerCase(Locale.ROOT));
+    Region stsRegion = Region.of(region.toLowerCase(Locale.ROOT));
     endpoints = new Endpoints(options, stsRegion);
     transport = new Transport(config, options);
     try {
       credentials = new Credentials(options, stsRegion, transport.sts());
-    } catch (RuntimeException | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       transport.close();
       throw e;
     }
@@ -61,6 +63,10 @@ public final class SdkClients implements AutoCloseable {
       String operation, String resource, @Nullable URI endpoint, Throwable error) {
     Attempt attempt = new Attempt(operation, resource);
     attempt.sentTo = endpoint;
+    attempt.requestIds =
+        ExceptionUtils.findThrowable(error, KinesisException.class)
+            .map(KinesisException::requestId)
+            .orElse("");
     return SdkFailures.of(attempt, error);
   }
 
@@ -71,12 +77,11 @@ public final class SdkClients implements AutoCloseable {
 
   /** A new client that signs with the job's credentials. */
   public StsClient sts() {
-    URI endpoint = options.uri(AwsOptions.PROVIDER + AwsOptions.STS_ENDPOINT);
-    return new Sts(transport.sts(), stsRegion, endpoint).client(credentials.provider());
+    return credentials.sts();
   }
 
   public AwsCredentialsProvider credentials() {
-    return CredentialsFailure.marking(credentials.provider());
+    return credentials.provider();
   }
 
   public Endpoints endpoints() {
@@ -96,7 +101,7 @@ public final class SdkClients implements AutoCloseable {
   }
 
   private KinesisAsyncClient createKinesis(String region) {
-    String agent = requireNonNullElse(options.get(AwsOptions.USER_AGENT), NAME);
+    String agent = requireNonNullElse(options.get(AwsOptions.USER_AGENT), AwsOptions.OWN_NAME);
     KinesisAsyncClientBuilder builder =
         KinesisAsyncClient.builder()
             .region(Region.of(region))
@@ -114,7 +119,7 @@ public final class SdkClients implements AutoCloseable {
                 c ->
                     c.advancedOption(
                         SdkAdvancedAsyncClientOption.FUTURE_COMPLETION_EXECUTOR, Runnable::run));
-    Endpoints.override(builder, options.uri(AwsOptions.ENDPOINT));
+    Transport.overrideEndpoint(builder, options.uri(AwsOptions.ENDPOINT));
     return builder.build();
   }
 }

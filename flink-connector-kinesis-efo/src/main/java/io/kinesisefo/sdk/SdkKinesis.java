@@ -3,6 +3,7 @@ package io.kinesisefo.sdk;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.kinesis.Batch;
 import io.kinesisefo.kinesis.Kinesis;
+import io.kinesisefo.sdk.http.RawBodyHttpClient;
 import io.kinesisefo.split.Arn;
 import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.StartingPosition;
@@ -177,7 +178,7 @@ public final class SdkKinesis implements Kinesis {
                     .overrideConfiguration(
                         RawBodyHttpClient.divert(attempt.overrides().build(), subscription))
                     .build(),
-                RawBodyHttpClient.failOnEvents(subscription)));
+                subscription.failOnEvents()));
     return subscription;
   }
 

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.kinesisefo.kinesis.Kinesis;
 import io.kinesisefo.kinesis.KinesisFailure;
+import io.kinesisefo.sdk.http.BodyReceiver;
+import io.kinesisefo.sdk.http.StreamWindow;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.nio.ByteBuffer;
@@ -12,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscriber;
@@ -19,6 +22,8 @@ import org.reactivestreams.Subscription;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.async.AsyncExecuteRequest;
+import software.amazon.awssdk.services.kinesis.model.SubscribeToShardEventStream;
+import software.amazon.awssdk.services.kinesis.model.SubscribeToShardResponseHandler;
 
 /**
  * Folds the SDK's several ways to end a subscription into one call of the listener. The task, call
@@ -53,6 +58,18 @@ final class SdkSubscription implements Kinesis.Subscription, BodyReceiver, Subsc
     return sdkCall;
   }
 
+  /** The handler that the SDK insists on. It should see an empty body. */
+  SubscribeToShardResponseHandler failOnEvents() {
+    Consumer<SubscribeToShardEventStream> fail =
+        event -> onError(new LinkageError("the SDK kept a subscription's body"));
+    return SubscribeToShardResponseHandler.builder().subscriber(fail).build();
+  }
+
+  @Override
+  public boolean isSubscription() {
+    return true;
+  }
+
   @Override
   public void tapped(Http2Headers headers, StreamWindow streamWindow) {
     window = streamWindow;
@@ -70,7 +87,7 @@ final class SdkSubscription implements Kinesis.Subscription, BodyReceiver, Subsc
   public void accepted(
       AsyncExecuteRequest accepted, SdkHttpResponse response, Publisher<ByteBuffer> untapped) {
     if (window == null) {
-      onError(new LinkageError("the SDK sent a subscription without " + BodyTap.ID_HEADER));
+      onError(new LinkageError("the SDK sent a subscription that its connection cannot identify"));
       cancelled = true;
     }
     untapped.subscribe(this);
@@ -80,6 +97,11 @@ final class SdkSubscription implements Kinesis.Subscription, BodyReceiver, Subsc
   @Override
   public void request(long bytes) {
     requireNonNull(window).request(bytes);
+  }
+
+  @Override
+  public KinesisFailure identify(KinesisFailure failure) {
+    return failure.withRequestIds(attempt.requestIds);
   }
 
   @Override
@@ -107,7 +129,7 @@ final class SdkSubscription implements Kinesis.Subscription, BodyReceiver, Subsc
     }
   }
 
-  /** Only the end comes this way. The {@link BodyTap} has taken the bytes. */
+  /** Only the end comes this way. The connection has taken the bytes. */
   @Override
   public void onNext(ByteBuffer nothing) {}
 

@@ -1,13 +1,9 @@
 /**
- * The only code that sees the AWS SDK or Netty.
+ * Kinesis through the AWS SDK. Only this package and those below it see the SDK or Netty.
  *
- * <ul>
- *   <li>Calls: {@code SdkKinesis} builds a request, {@code CallThread} starts it on one of the
- *       {@code SdkClients}, and {@code SdkReplies} or {@code SdkFailures} converts the outcome.
- *   <li>Connections: {@code Transport} puts together the HTTP clients and each connection's
- *       handlers, for Kinesis and STS alike.
- *   <li>Credentials: {@code Credentials} builds the provider that the options describe.
- * </ul>
+ * <p>{@code SdkKinesis} builds a request, {@code CallThread} starts it on one of the {@code
+ * SdkClients}, and {@code SdkReplies} or {@code SdkFailures} converts the outcome. The bodies that
+ * hold records go to an {@code SdkSubscription} or a {@code PollReply} instead.
  */
 @NullMarked
 package io.kinesisefo.sdk;

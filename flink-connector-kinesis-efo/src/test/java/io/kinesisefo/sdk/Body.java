@@ -16,23 +16,23 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription that counts its bytes, and asks only for those that the test asks for. */
-final class Body implements Kinesis.Listener {
+public final class Body implements Kinesis.Listener {
   private static final int EVENT_BYTES = 16 << 10;
 
-  final AtomicLong bytes = new AtomicLong();
-  final CompletableFuture<@Nullable KinesisFailure> end = new CompletableFuture<>();
-  Kinesis.Subscription subscription;
+  public final AtomicLong bytes = new AtomicLong();
+  public final CompletableFuture<@Nullable KinesisFailure> end = new CompletableFuture<>();
+  public Kinesis.Subscription subscription;
   private volatile boolean opened;
   private long requested;
 
-  static Body of(Kinesis kinesis, String consumer, String shard) {
+  public static Body of(Kinesis kinesis, String consumer, String shard) {
     Body body = new Body();
     body.subscription = kinesis.subscribe(consumer, shard, StartingPosition.TRIM_HORIZON, body);
     return body;
   }
 
   /** Subscribes to all shards at once, with a new consumer of this name. */
-  static List<Body> ofAll(Kinesis kinesis, EmulatedStream stream, String consumerName) {
+  public static List<Body> ofAll(Kinesis kinesis, EmulatedStream stream, String consumerName) {
     String consumer = stream.registerConsumer(consumerName);
     List<Body> bodies =
         stream.openShardIds().stream().map(shard -> of(kinesis, consumer, shard)).collect(toList());
@@ -40,7 +40,7 @@ final class Body implements Kinesis.Listener {
     return bodies;
   }
 
-  Body awaitOpen() {
+  public Body awaitOpen() {
     if (!opened) {
       await().pollInterval(Duration.ofMillis(5)).atMost(PATIENCE).until(() -> opened);
     }
@@ -48,12 +48,12 @@ final class Body implements Kinesis.Listener {
   }
 
   /** What has arrived beyond demand. */
-  long heldBytes() {
+  public long heldBytes() {
     return bytes.get() - requested;
   }
 
   /** Asks for this many more bytes, as a reader of small events would, and waits for them. */
-  void take(long count) {
+  public void take(long count) {
     for (long left = count; left > 0; left -= EVENT_BYTES) {
       subscription.request(Math.min(left, EVENT_BYTES));
       requested += Math.min(left, EVENT_BYTES);

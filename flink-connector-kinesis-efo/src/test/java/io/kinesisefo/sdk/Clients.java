@@ -12,16 +12,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** What the tests of this package share. */
-final class Clients {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
-  static final String STREAM = "arn:aws:kinesis:us-east-1:123456789012:stream/orders";
-  static final String ROLE = "arn:aws:iam::123456789012:role/reader";
-  static final String KEY_STORE_PASSWORD = "password";
+public final class Clients {
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final String STREAM = "arn:aws:kinesis:us-east-1:123456789012:stream/orders";
+  public static final String ROLE = "arn:aws:iam::123456789012:role/reader";
+  public static final String KEY_STORE_PASSWORD = "password";
 
   private Clients() {}
 
   /** Each option is {@code key=value}. One with nothing after its {@code =} is left out. */
-  static SourceConfig config(Object endpoint, String... more) {
+  public static SourceConfig config(Object endpoint, String... more) {
     Map<String, String> options = new HashMap<>();
     options.put("stream.arn", STREAM);
     options.put("source.efo.consumer.name", "test");
@@ -35,24 +35,24 @@ final class Clients {
     return SourceConfig.parse(options);
   }
 
-  static SdkKinesis connect(Object endpoint, String... more) {
+  public static SdkKinesis connect(Object endpoint, String... more) {
     return new SdkKinesis(config(endpoint, more));
   }
 
-  static KinesisFailure failureOf(CompletableFuture<?> call) {
+  public static KinesisFailure failureOf(CompletableFuture<?> call) {
     assertThat(call).failsWithin(PATIENCE);
     return KinesisFailure.in(call.handle((value, error) -> error).join()).orElseThrow();
   }
 
   /** How a first call with these options fails. */
-  static KinesisFailure firstFailure(Object endpoint, String... more) {
+  public static KinesisFailure firstFailure(Object endpoint, String... more) {
     try (SdkKinesis kinesis = connect(endpoint, more)) {
       return failureOf(kinesis.listShards(STREAM, 0, null));
     }
   }
 
   /** A key whose certificate nobody trusts. */
-  static Path keyStore(Path folder) throws IOException, InterruptedException {
+  public static Path keyStore(Path folder) throws IOException, InterruptedException {
     Path keys = folder.resolve("keys.p12");
     String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
     Process process =

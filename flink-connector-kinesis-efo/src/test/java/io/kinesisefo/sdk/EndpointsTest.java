@@ -35,6 +35,14 @@ class EndpointsTest {
   }
 
   @Test
+  void recordsComeFromTheDataHost() {
+    try (SdkKinesis kinesis = Clients.connect("")) {
+      assertThat(kinesis.dataHost(Clients.STREAM, Clients.STREAM + "/consumer/test:1"))
+          .isEqualTo("123456789012.data-kinesis.us-east-1.amazonaws.com");
+    }
+  }
+
+  @Test
   void eachKindOfCallHasItsHost() {
     try (SdkClients clients = new SdkClients(Clients.config("", "aws.region=eu-west-1"))) {
       Endpoints endpoints = clients.endpoints();

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.utils.internal.SystemSettingUtilsTestBackdoor;
 
 /** System properties for one test. The SDK takes one in place of most of its variables. */
-final class JvmProperties implements AutoCloseable {
+public final class JvmProperties implements AutoCloseable {
   private final Map<String, @Nullable String> before = new HashMap<>();
 
-  JvmProperties set(String key, Object value) {
+  public JvmProperties set(String key, Object value) {
     String old = System.setProperty(key, value.toString());
     if (!before.containsKey(key)) {
       before.put(key, old);
@@ -18,7 +18,7 @@ final class JvmProperties implements AutoCloseable {
   }
 
   /** Hides the key that the build puts into the environment, so that the default chain goes on. */
-  JvmProperties withoutKeys() {
+  public JvmProperties withoutKeys() {
     SystemSettingUtilsTestBackdoor.addEnvironmentVariableOverride("AWS_ACCESS_KEY_ID", "");
     return set("aws.disableEc2Metadata", true);
   }

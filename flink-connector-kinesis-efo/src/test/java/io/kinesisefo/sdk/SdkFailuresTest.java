@@ -14,11 +14,8 @@ import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.Kinesis;
 import io.kinesisefo.kinesis.KinesisFailure;
 import io.kinesisefo.split.StartingPosition;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,6 +102,62 @@ class SdkFailuresTest {
     assertThat(failureOfCall("ListShards").kind()).isEqualTo(kind);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "ListShards, 500, false",
+    "ListShards, 200, false",
+    "GetRecords, 400, false",
+    "GetRecords, 200, false",
+    "GetRecords, 200, true"
+  })
+  void aFailureAfterAnyReplyHasItsRequestIds(String operation, int status, boolean cutShort) {
+    service.answer(status, "{}");
+    if (cutShort) {
+      service.cutShort();
+    }
+
+    assertThat(failureOfCall(operation)).hasMessageEndingWith(" (request id short-id, long-id)");
+  }
+
+  @Test
+  void aSubscriptionsFailuresHaveItsRequestId() {
+    try (KinesisEmulator emulator = KinesisEmulator.start(Settings.aws().shortWaits());
+        SdkKinesis kinesis = Clients.connect(emulator.endpoint())) {
+      Body open = Body.ofAll(kinesis, emulator.createStream("orders", 1), "test").get(0);
+      open.take(1);
+      Body refused = Body.of(kinesis, STREAM + "/consumer/absent:1", "shardId-000000000000");
+      KinesisFailure inBody =
+          KinesisFailure.named(
+              "SubscribeToShard", "c", "InternalFailureException", "Oops", FailureKind.RETRYABLE);
+
+      assertThat(List.of(refused.end.join(), open.subscription.identify(inBody).asRetryable()))
+          .allMatch(failure -> failure.getMessage().matches(".* \\(request id [0-9a-f-]{36}\\)"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"InternalFailureException, true", "ServiceUnavailable, true", ", false"})
+  void aFaultThatAwsOwnsUpToIsNotBlamedOnTheNetwork(String type, boolean ofAws) {
+    service.answer(500, type == null ? "Bad gateway" : "{'__type':'" + type + "'}");
+
+    assertThat(failureOfCall("ListShards").remedy())
+        .startsWith(ofAws ? "The fault is AWS's." : "Check that the network");
+  }
+
+  @ParameterizedTest
+  @CsvSource({",true", "USER_PARTITION_KEY, true", "AUTO, false"})
+  void onlyAStreamThatPlacesRecordsItselfLacksKeyOrder(String strategy, boolean keepsKeyOrder) {
+    service.answer(
+        200,
+        "{'StreamDescriptionSummary':{'StreamCreationTimestamp':1,'RetentionPeriodHours':24"
+            + (strategy == null ? "}}" : ",'RecordDistributionStrategy':'" + strategy + "'}}"));
+
+    try (SdkKinesis kinesis = connectByJson()) {
+      assertThat(kinesis.describeStream(STREAM).join().value.keepsKeyOrder)
+          .isEqualTo(keepsKeyOrder);
+    }
+  }
+
   @Test
   void aNetworkFailureNamesTheHost() {
     service.close();
@@ -180,26 +233,13 @@ class SdkFailuresTest {
               .build();
 
       CompletableFuture<Void> call =
-          clients
-              .kinesis("us-east-1")
-              .subscribeToShard(unmarked, RawBodyHttpClient.failOnEvents(subscription));
+          clients.kinesis("us-east-1").subscribeToShard(unmarked, subscription.failOnEvents());
 
       assertThat(body.end).succeedsWithin(PATIENCE);
       assertThat(body.end.join().kind()).isEqualTo(FailureKind.CLASS_PATH_CLASH);
       assertThat(body.end.join()).hasMessageContainingAll(VersionInfo.SDK_VERSION, "Netty 4.");
       call.cancel(false);
     }
-  }
-
-  @Test
-  void aConnectionWithoutTheExpectedCodecFails() {
-    EmbeddedChannel connection = new EmbeddedChannel(new ConnectionSetup(null, List.of()));
-
-    Throwable thrown =
-        Assertions.catchThrowable(() -> connection.writeInbound(Unpooled.buffer().writeByte(0)));
-
-    assertThat(SdkClients.failure("ListShards", STREAM, service.endpoint(), thrown).kind())
-        .isEqualTo(FailureKind.CLASS_PATH_CLASH);
   }
 
   private SdkKinesis connectByJson() {
