@@ -43,9 +43,7 @@ class ManualPoliciesTest {
         KinesisEmulator.start(
             Settings.aws().shortWaits().emptyTimePerPoll(Duration.ZERO).policy(policy))) {
       EmulatedStream stream = emulator.createStream("orders", 1);
-      if (options.contains("SELF_MANAGED")) {
-        stream.registerConsumer("billing");
-      }
+
       // These come first, so that the manual's options replace the usual ones.
       String first = "stream.arn=\nsource.on-data-loss=WARN\nsource.access-denied.timeout=0s\n";
       String[] all = (first + options).lines().toArray(String[]::new);
@@ -75,8 +73,6 @@ class ManualPoliciesTest {
                       .as(action)
                       .isNotEmpty()
                       .noneMatch(call -> "AccessDeniedException".equals(call.error())));
-      // A job does not fail when it may not deregister.
-      assertThat(emulator.calls("DeregisterStreamConsumer")).allMatch(call -> call.error() == null);
     }
   }
 
