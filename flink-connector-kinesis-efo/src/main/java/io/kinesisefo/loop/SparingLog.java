@@ -24,8 +24,8 @@ public final class SparingLog {
    */
   private static final int LONGEST_MESSAGE = 8_000;
 
-  private final Map<String, Warnings> warnings = new HashMap<>();
-  private final Map<String, Series> series = new HashMap<>();
+  private final Map<String, Limit> recurring = new HashMap<>();
+  private final Map<String, Limit> series = new HashMap<>();
   private final Loop loop;
   private final String prefix;
   private final Consumer<Line> copies;
@@ -50,16 +50,7 @@ public final class SparingLog {
 
   /** Logs at most one line of the topic in an interval. The next says how many were left out. */
   public void warn(String topic, String message) {
-    Warnings state = warnings.computeIfAbsent(topic, unused -> new Warnings());
-    if (loop.now() < state.quietUntil) {
-      state.leftOut++;
-      LOG.debug("{}{}", prefix, message);
-      return;
-    }
-    String text = cut(message) + (state.leftOut == 0 ? "" : " (" + state.leftOut + " more alike)");
-    write(Kind.RECURRING, topic, text);
-    state.quietUntil = loop.now() + INTERVAL_MILLIS;
-    state.leftOut = 0;
+    recur(new Line(Kind.RECURRING, topic, message, 0));
   }
 
   /**
@@ -68,64 +59,68 @@ public final class SparingLog {
    * @param topic what the lines tell of, as a plural that can follow that count
    */
   public void info(String topic, String message) {
-    add(Kind.INFO, topic, message);
+    add(new Line(Kind.INFO, topic, message, 0));
   }
 
   /** The same for warnings of which each tells something new. */
   public void warnOfEach(String topic, String message) {
-    add(Kind.WARNING, topic, message);
+    add(new Line(Kind.WARNING, topic, message, 0));
   }
 
   /** Logs a line that a subtask has logged. All subtasks share its topic's limit. */
   public void relay(int subtask, Line line) {
     String message = "Subtask " + subtask + ": " + line.message;
     if (line.kind == Kind.RECURRING) {
-      warn("relayed " + line.topic, message);
+      recur(new Line(line.kind, "relayed " + line.topic, message, line.alike));
     } else {
-      add(line.kind, line.topic, message);
+      add(new Line(line.kind, line.topic, message, 0));
     }
   }
 
-  private void add(Kind kind, String topic, String message) {
-    Series state = series.computeIfAbsent(topic, unused -> new Series());
-    if (loop.now() >= state.intervalEnd && state.leftOut == 0) {
-      state.intervalEnd = loop.now() + INTERVAL_MILLIS;
-      state.room = LINES_PER_INTERVAL;
+  private void recur(Line line) {
+    Limit limit = recurring.computeIfAbsent(line.topic, unused -> new Limit());
+    if (loop.now() < limit.intervalEnd) {
+      limit.leftOut += 1 + line.alike;
+      LOG.debug("{}{}", prefix, line.message);
+    } else {
+      write(new Line(line.kind, line.topic, line.message, line.alike + limit.leftOut));
+      limit.restart(0);
     }
-    if (state.room > 0) {
-      state.room--;
-      write(kind, topic, message);
+  }
+
+  private void add(Line line) {
+    Limit limit = series.computeIfAbsent(line.topic, unused -> new Limit());
+    if (loop.now() >= limit.intervalEnd && limit.leftOut == 0) {
+      limit.restart(LINES_PER_INTERVAL);
+    }
+    if (limit.room > 0) {
+      limit.room--;
+      write(line);
       return;
     }
-    LOG.debug("{}{}", prefix, message);
-    state.last = message;
-    if (state.leftOut++ == 0) {
-      loop.schedule(state.intervalEnd - loop.now(), () -> summarize(kind, topic, state));
+    LOG.debug("{}{}", prefix, line.message);
+    limit.last = line.message;
+    if (limit.leftOut++ == 0) {
+      loop.schedule(limit.intervalEnd - loop.now(), () -> summarize(line, limit));
     }
   }
 
   /** The next interval has no room, so a flood that goes on costs one line in each. */
-  private void summarize(Kind kind, String topic, Series state) {
-    String count = state.leftOut + " more " + topic;
+  private void summarize(Line first, Limit limit) {
+    String count = limit.leftOut + " more " + first.topic + " are logged at DEBUG. The last: ";
     // A topic of its own keeps the JobManager from taking a subtask's count for one more line.
-    write(kind, "counts of " + topic, count + " are logged at DEBUG. The last: " + state.last);
-    state.leftOut = 0;
-    state.intervalEnd = loop.now() + INTERVAL_MILLIS;
+    write(new Line(first.kind, "counts of " + first.topic, count + limit.last, 0));
+    limit.restart(0);
   }
 
-  private void write(Kind kind, String topic, String message) {
-    if (kind == Kind.INFO) {
-      LOG.info("{}{}", prefix, message);
+  private void write(Line line) {
+    String count = line.alike == 0 ? "" : " (" + line.alike + " more alike)";
+    if (line.kind == Kind.INFO) {
+      LOG.info("{}{}", prefix, line.message);
     } else {
-      LOG.warn("{}{}", prefix, message);
+      LOG.warn("{}{}{}", prefix, line.message, count);
     }
-    copies.accept(new Line(kind, topic, message));
-  }
-
-  private static String cut(String message) {
-    return message.length() > LONGEST_MESSAGE
-        ? message.substring(0, LONGEST_MESSAGE) + "..."
-        : message;
+    copies.accept(line);
   }
 
   private enum Kind {
@@ -143,22 +138,30 @@ public final class SparingLog {
     private final String topic;
     private final String message;
 
-    private Line(Kind kind, String topic, String message) {
+    /** How many lines like it were left out. */
+    private final long alike;
+
+    private Line(Kind kind, String topic, String message, long alike) {
       this.kind = kind;
       this.topic = topic;
-      this.message = message;
+      // Only warnings quote an exception.
+      boolean tooLong = kind != Kind.INFO && message.length() > LONGEST_MESSAGE;
+      this.message = tooLong ? message.substring(0, LONGEST_MESSAGE) + "..." : message;
+      this.alike = alike;
     }
   }
 
-  private static final class Warnings {
-    long quietUntil;
-    long leftOut;
-  }
-
-  private static final class Series {
+  /** One topic's current interval. */
+  private final class Limit {
     long intervalEnd;
     int room;
     long leftOut;
     String last = "";
+
+    void restart(int lines) {
+      intervalEnd = loop.now() + INTERVAL_MILLIS;
+      room = lines;
+      leftOut = 0;
+    }
   }
 }
