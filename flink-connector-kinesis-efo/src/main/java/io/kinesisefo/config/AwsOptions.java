@@ -54,7 +54,7 @@ public final class AwsOptions {
   private static final String READ_TIMEOUT = "aws.http-client.read-timeout";
 
   /** Flink masks a value only by its key, so a password in {@link #PROXY} can be printed by it. */
-  private static final String PROXY_PASSWORD = PROXY + "-password";
+  static final String PROXY_PASSWORD = PROXY + "-password";
 
   private static final List<String> CLIENT_KEYS =
       List.of(

@@ -2,12 +2,8 @@ package io.kinesisefo.config;
 
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_LIFECYCLE;
 
-import io.kinesisefo.KinesisEfoOptions;
-import java.lang.reflect.Field;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -26,7 +22,7 @@ final class EffectiveOptions {
     Map<String, String> set = new TreeMap<>();
     Map<String, String> defaults = new TreeMap<>();
     Map<String, String> written = values.withPrefix("");
-    for (ConfigOption<?> option : options()) {
+    for (ConfigOption<?> option : OptionKeys.OPTIONS) {
       String text = written.get(option.key());
       if (text != null && !option.key().startsWith("aws.")) {
         set.put(option.key(), shortened(text));
@@ -45,18 +41,6 @@ final class EffectiveOptions {
     set.put(AwsOptions.PROVIDER, aws.provider(AwsOptions.PROVIDER).name());
     defaults.keySet().removeAll(set.keySet());
     return "Options: " + set + ". Defaults: " + defaults + ".";
-  }
-
-  private static List<ConfigOption<?>> options() {
-    List<ConfigOption<?>> options = new ArrayList<>();
-    for (Field field : KinesisEfoOptions.class.getFields()) {
-      try {
-        options.add((ConfigOption<?>) field.get(null));
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-    return options;
   }
 
   /** A secret can be pasted under any of these keys, so only what has a known form is shown. */

@@ -58,8 +58,8 @@ final class LegacyOptions {
     if (legacy == null || legacy.replacement == null) {
       return;
     }
-    String value = legacy.convert(OptionValues.trim(written));
-    if (legacy.replacement.equals(LegacyKey.PROXY)) {
+    String value = legacy.conversion.apply(OptionValues.trim(written));
+    if (legacy.replacement.equals(AwsOptions.PROXY)) {
       proxy.put(key.strip().toLowerCase(Locale.ROOT).replaceFirst(".*proxy", ""), value);
     } else if (legacy.replacement.equals(CONSUMER_ARN.key())) {
       translated.merge(legacy.replacement, value, (first, next) -> first + ";" + next);
@@ -114,7 +114,7 @@ final class LegacyOptions {
       String host = proxy.getOrDefault("host", "");
       String port = proxy.getOrDefault("port", "");
       translated.put(
-          LegacyKey.PROXY,
+          AwsOptions.PROXY,
           (proxy.containsKey("username") ? "http://USER@" : "http://")
               + (host.matches("[\\w.-]+") ? host : "HOST")
               + (port.matches("\\d{1,5}") ? ":" + port : ":80"));

@@ -1,6 +1,7 @@
 package io.kinesisefo.config;
 
-import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 
 import io.kinesisefo.KinesisEfoOptions;
 import java.lang.reflect.Field;
@@ -12,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.apache.flink.configuration.ConfigOption;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +25,6 @@ final class OptionKeys {
   private static final Logger LOG = LoggerFactory.getLogger(OptionKeys.class);
 
   private static final String OWN_PREFIXES = "(source|stream|aws|retry-strategy)(\\..*)?";
-
-  /** Other legacy keys get only a warning in DataStream, as released jobs run with them. */
-  private static final String REFUSED_LEGACY_PREFIXES = "(scan|flink)\\.(stream|shard)\\..*";
-
-  /** In characters. Beyond it, a guess is more often wrong than right. */
-  private static final int NEAR = 2;
 
   /** Keys of Apache's connector, and of the reader under it, that have nothing to set here. */
   private static final Set<String> UNUSED =
@@ -46,10 +40,15 @@ final class OptionKeys {
           "source.reader.close.timeout",
           "source.reader.element.queue.capacity");
 
+  /** The constants of {@link KinesisEfoOptions}. */
+  static final List<ConfigOption<?>> OPTIONS = declaredOptions();
+
   private final OptionSyntax syntax;
   private final List<String> refusals = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+
   private final Set<String> unused = new TreeSet<>();
+
+  private final Map<String, String> legacy = new TreeMap<>();
 
   /** The options as they would be with every refused key mended. */
   private final Map<String, String> corrected = new TreeMap<>();
@@ -59,25 +58,8 @@ final class OptionKeys {
 
   OptionKeys(Map<String, String> options, OptionSyntax syntax) {
     this.syntax = syntax;
-    Map<String, String> legacy = new TreeMap<>();
     corrected.putAll(options);
-    new TreeMap<>(options)
-        .forEach(
-            (key, value) -> {
-              String plain = key.strip().toLowerCase(Locale.ROOT);
-              LegacyKey known = LegacyKey.of(key);
-              if (known == null) {
-                checkOwn(key, plain, value);
-              } else if (syntax == OptionSyntax.SQL
-                  || plain.matches(OWN_PREFIXES)
-                  || plain.matches(REFUSED_LEGACY_PREFIXES)) {
-                refusals.add(legacyMessage(key, "", known));
-                legacy.put(key, value);
-                corrected.remove(key);
-              } else {
-                warnings.add(legacyMessage(key, ", and has no effect here", known));
-              }
-            });
+    new TreeMap<>(options).forEach((key, value) -> check(key, value, options.keySet()));
     LegacyOptions.translate(legacy, corrected)
         .forEach(
             (key, value) -> {
@@ -88,15 +70,7 @@ final class OptionKeys {
 
   /** The keys of {@link KinesisEfoOptions}. */
   static Set<String> own() {
-    Set<String> keys = new TreeSet<>();
-    for (Field field : KinesisEfoOptions.class.getFields()) {
-      try {
-        keys.add(((ConfigOption<?>) field.get(null)).key());
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
-    }
-    return keys;
+    return OPTIONS.stream().map(ConfigOption::key).collect(toCollection(TreeSet::new));
   }
 
   /** The options whose values are to be checked, so that one refusal can name every problem. */
@@ -109,13 +83,13 @@ final class OptionKeys {
     List<String> problems = new ArrayList<>(refusals);
     problems.addAll(valueProblems);
     if (problems.isEmpty()) {
-      warnings.forEach(LOG::warn);
+
       if (!unused.isEmpty()) {
         LOG.info("These options have no effect on this source, and can be removed: {}", unused);
       }
       return;
     }
-    problems.addAll(warnings);
+
     String list =
         problems.size() == 1
             ? problems.get(0)
@@ -127,57 +101,60 @@ final class OptionKeys {
     throw new IllegalArgumentException(additions.isEmpty() ? list : list + mend);
   }
 
-  private void checkOwn(String key, String plain, String value) {
+  private void check(String key, String value, Set<String> allKeys) {
+    String plain = key.strip().toLowerCase(Locale.ROOT);
+    LegacyKey old = LegacyKey.of(key);
     if (UNUSED.contains(key)) {
       unused.add(key);
-      return;
+    } else if (old == null && plain.matches(OWN_PREFIXES)) {
+      Set<String> valid = own();
+      valid.addAll(AwsOptions.keysLike(key));
+      if (!valid.contains(key)) {
+        // A secret can be pasted under any of the aws.* keys.
+        refuse(key, KeyGuess.nearest(key, value, valid), plain.startsWith("aws"));
+      }
+    } else if (old == null) {
+      Optional<String> meant = KeyGuess.startOrStop(key, value);
+      if (meant.isPresent() && !allKeys.contains(meant.get())) {
+        refuse(key, meant, false);
+      }
+    } else if (syntax == OptionSyntax.SQL
+        || plain.matches(OWN_PREFIXES)
+        || !isSuperseded(old, allKeys)) {
+      refusals.add("Option '" + key + "' belongs to the legacy Kinesis consumer. " + old.advice);
+      legacy.put(key, value);
+      corrected.remove(key);
     }
-    if (!plain.matches(OWN_PREFIXES)) {
-      return;
-    }
-    Set<String> valid = own();
-    valid.addAll(AwsOptions.keysLike(key));
-    if (valid.contains(key)) {
-      return;
-    }
-    corrected.remove(key);
-    Optional<String> nearest =
-        valid.stream()
-            .filter(other -> distance(plain, other) <= NEAR)
-            .min(comparingInt(other -> distance(plain, other)));
+  }
+
+  /** A job may read such a key by itself, and hand its value on under the real one. */
+  private static boolean isSuperseded(LegacyKey old, Set<String> allKeys) {
+    return old.replacement != null
+        && KeyGuess.START_AND_STOP.contains(old.replacement)
+        && allKeys.contains(old.replacement);
+  }
+
+  private void refuse(String key, Optional<String> meant, boolean mayBeSecret) {
+    String value = requireNonNull(corrected.remove(key));
     refusals.add(
         ("Unknown option '" + key + "'. ")
-            + nearest
+            + meant
                 .map(other -> "The nearest valid key is " + other + ".")
                 .orElse("Remove it, or look up its key in the option reference."));
-    if (nearest.isPresent() && corrected.putIfAbsent(nearest.get(), value) == null) {
-      // A secret can be pasted under any of the aws.* keys.
-      additions.put(nearest.get(), plain.startsWith("aws") ? LegacyKey.WITHHELD : value);
+    if (meant.isPresent() && corrected.putIfAbsent(meant.get(), value) == null) {
+      additions.put(meant.get(), mayBeSecret ? LegacyKey.WITHHELD : value);
     }
   }
 
-  private static String legacyMessage(String key, String remark, LegacyKey legacy) {
-    return "Option '"
-        + key
-        + "' belongs to the legacy Kinesis consumer"
-        + remark
-        + ". "
-        + legacy.advice();
-  }
-
-  /** Levenshtein's. The library that has it needs a newer commons-lang3 than Flink brings. */
-  private static int distance(String lowerCase, String key) {
-    String other = key.toLowerCase(Locale.ROOT);
-    int[] above = IntStream.rangeClosed(0, other.length()).toArray();
-    for (int i = 1; i <= lowerCase.length(); i++) {
-      int[] row = new int[above.length];
-      row[0] = i;
-      for (int j = 1; j < row.length; j++) {
-        int substitution = lowerCase.charAt(i - 1) == other.charAt(j - 1) ? 0 : 1;
-        row[j] = Math.min(above[j - 1] + substitution, Math.min(above[j], row[j - 1]) + 1);
+  private static List<ConfigOption<?>> declaredOptions() {
+    List<ConfigOption<?>> options = new ArrayList<>();
+    for (Field field : KinesisEfoOptions.class.getFields()) {
+      try {
+        options.add((ConfigOption<?>) field.get(null));
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
       }
-      above = row;
     }
-    return above[other.length()];
+    return List.copyOf(options);
   }
 }

@@ -1,5 +1,6 @@
 package io.kinesisefo.config;
 
+import static java.util.function.UnaryOperator.identity;
 import static java.util.stream.Collectors.toList;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
@@ -21,14 +22,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
-import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,56 +128,47 @@ final class OptionValues {
   }
 
   <E extends Enum<E>> E choice(ConfigOption<E> option) {
-    Class<E> type = option.defaultValue().getDeclaringClass();
-    return parse(
-        option,
-        text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT).replaceAll("[-\\h]", "_")),
-        "Use one of " + Arrays.toString(type.getEnumConstants()) + ".");
-  }
-
-  /** A limit in records. It is infinite if the option is not set. */
-  double recordLimit(ConfigOption<Integer> option) {
-    Integer limit =
-        parse(
-            option,
-            within(OptionValues::whole, count -> count >= 1),
-            "Use a whole number above 0, or remove it for no limit.");
-    return limit == null ? Double.POSITIVE_INFINITY : limit;
-  }
-
-  /** A limit in bytes. It is infinite if the option is not set. */
-  double byteLimit(ConfigOption<MemorySize> option) {
-    MemorySize limit =
-        parse(
-            option,
-            within(OptionValues::size, size -> size.getBytes() >= 1024),
-            "Use a whole number with a unit, such as 5mb, of at least 1kb, or remove it for no limit.");
-    return limit == null ? Double.POSITIVE_INFINITY : limit.getBytes();
+    E[] choices = option.defaultValue().getDeclaringClass().getEnumConstants();
+    String remedy = "Use one of " + Arrays.toString(choices) + ".";
+    return read(option, text -> text.replaceAll("[- ]", "_"), any -> true, remedy);
   }
 
   boolean flag(ConfigOption<Boolean> option) {
-    return parse(
-        option,
-        text -> Map.of("true", true, "false", false).get(text.toLowerCase(Locale.ROOT)),
-        "Use true or false.");
+    return read(option, identity(), any -> true, "Use true or false.");
   }
 
   int count(ConfigOption<Integer> option, int max) {
     String remedy = "Use a whole number from 1 to " + max + ".";
-    return parse(option, within(OptionValues::whole, count -> count >= 1 && count <= max), remedy);
+    return read(option, OptionValues::whole, count -> count >= 1 && count <= max, remedy);
   }
 
-  long millis(ConfigOption<Duration> option, long min) {
-    String remedy = "Use a whole number with a unit, such as 30s, from " + min + " ms to 365 d.";
-    Predicate<Duration> range =
-        duration -> duration.toMillis() >= min && duration.compareTo(Duration.ofDays(365)) <= 0;
-    return parse(option, within(OptionValues::duration, range), remedy).toMillis();
+  /** A limit in records. It is infinite if the option is not set. */
+  double recordLimit(ConfigOption<Integer> option) {
+    String remedy = "Use a whole number above 0, or remove it for no limit.";
+    Integer limit = read(option, OptionValues::whole, count -> count >= 1, remedy);
+    return limit == null ? Double.POSITIVE_INFINITY : limit;
   }
 
   long bytes(ConfigOption<MemorySize> option) {
-    String remedy = "Use a whole number with a unit, such as 64mb, of at least 1kb.";
-    return parse(option, within(OptionValues::size, size -> size.getBytes() >= 1024), remedy)
-        .getBytes();
+    return size(option, ".").getBytes();
+  }
+
+  /** A limit in bytes. It is infinite if the option is not set. */
+  double byteLimit(ConfigOption<MemorySize> option) {
+    MemorySize limit = size(option, ", or remove it for no limit.");
+    return limit == null ? Double.POSITIVE_INFINITY : limit.getBytes();
+  }
+
+  /** An option that has neither a valid value nor a default gives {@code min}. */
+  long millis(ConfigOption<Duration> option, long min) {
+    Duration duration =
+        read(
+            option,
+            // Flink 1.20 does not read ISO-8601.
+            text -> text.matches("(?i)P.*") ? Duration.parse(text).toMillis() + " ms" : text,
+            value -> value.toMillis() >= min && value.compareTo(Duration.ofDays(365)) <= 0,
+            "Use a whole number with a unit, such as 30s, from " + min + " ms to 365 d.");
+    return duration == null ? min : duration.toMillis();
   }
 
   /** Epoch milliseconds, from the user's own format, ISO-8601 or epoch seconds. */
@@ -212,12 +203,13 @@ final class OptionValues {
     if (!has(option)) {
       return null;
     }
-    SimpleDateFormat format =
-        parse(
-            option,
-            pattern -> new SimpleDateFormat(pattern, Locale.US),
-            "Use a java.text.SimpleDateFormat pattern.",
-            text(option));
+    String pattern = text(option);
+    SimpleDateFormat format;
+    try {
+      format = new SimpleDateFormat(pattern, Locale.US);
+    } catch (IllegalArgumentException e) {
+      throw invalid(option, pattern, "Use a java.text.SimpleDateFormat pattern.");
+    }
     format.setLenient(false);
     ParsePosition position = new ParsePosition(0);
     Date date = format.parse(text, position);
@@ -249,50 +241,36 @@ final class OptionValues {
   }
 
   /** 5.000 is refused: it is five in some countries, and five thousand in others. */
-  private static @Nullable Integer whole(String text) {
+  private static String whole(String text) {
     return text.matches(NUMBER) && !text.matches("\\d+\\.\\d{3}")
-        ? new BigDecimal(text).intValueExact()
-        : null;
+        ? new BigDecimal(text).toBigIntegerExact().toString()
+        : text;
   }
 
-  private static MemorySize size(String text) {
-    return MemorySize.parse(text.replaceAll("\\h", " ").replaceFirst("(?i)(?<=[kmgt])ib$", "b"));
+  private MemorySize size(ConfigOption<MemorySize> option, String endOfRemedy) {
+    return read(
+        option,
+        text -> text.replaceFirst("(?i)(?<=[kmgt])ib$", "b"),
+        size -> size.getBytes() >= 1024,
+        "Use a whole number with a unit, such as 64mb, of at least 1kb" + endOfRemedy);
   }
 
-  private static Duration duration(String text) {
-    return text.regionMatches(true, 0, "P", 0, 1)
-        ? Duration.parse(text)
-        : TimeUtils.parseDuration(text.replaceAll("\\h", " "));
-  }
-
-  private <T> T parse(ConfigOption<T> option, Function<String, @Nullable T> parser, String remedy) {
+  /** Flink parses the value, once {@code respell} has put it in a form that Flink knows. */
+  private <T> T read(
+      ConfigOption<T> option, UnaryOperator<String> respell, Predicate<T> range, String remedy) {
+    if (!has(option)) {
+      return option.defaultValue();
+    }
+    String text = trim(options.getOrDefault(option.key(), ""));
     try {
-      return has(option) ? parse(option, parser, remedy, text(option)) : option.defaultValue();
-    } catch (IllegalArgumentException e) {
-      note(e);
+      String known = respell.apply(text.replaceAll("\\h", " "));
+      T value = Configuration.fromMap(Map.of(option.key(), known)).get(option);
+      checkArgument(range.test(value));
+      return value;
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      note(invalid(option, text, remedy));
       replacedByDefault.add(option.key());
       return option.defaultValue();
     }
-  }
-
-  private static <T> T parse(
-      ConfigOption<?> option, Function<String, @Nullable T> parser, String remedy, String text) {
-    try {
-      T value = parser.apply(text);
-      if (value != null) {
-        return value;
-      }
-    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-      throw (IllegalArgumentException) invalid(option, text, remedy).initCause(e);
-    }
-    throw invalid(option, text, remedy);
-  }
-
-  private static <T> Function<String, @Nullable T> within(
-      Function<String, @Nullable T> parser, Predicate<T> range) {
-    return text -> {
-      T value = parser.apply(text);
-      return value != null && range.test(value) ? value : null;
-    };
   }
 }

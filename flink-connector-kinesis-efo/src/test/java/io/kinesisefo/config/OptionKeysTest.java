@@ -61,42 +61,90 @@ class OptionKeysTest {
 
   @ParameterizedTest
   @MethodSource("legacyNames")
-  void noLegacyKeyPassesInSilenceAndNoneThatWasAcceptedIsRefused(String name) {
+  void everyLegacyKeyIsRefusedUnderEveryPrefix(String name) {
     assertThat(refusal(SQL, STREAM, CONSUMER, "scan." + name + "=1"))
         .contains("'scan." + name + "' belongs to the legacy")
         .doesNotContain("no such setting");
     for (String prefix : List.of("flink.", "scan.", "", "ConsumerConfigProperties.flink.")) {
       String key = prefix + name;
-      String answer = "'" + key + "' belongs to the legacy";
-      if (key.matches("((flink|scan)\\.(stream|shard)|stream)\\..*")) {
-        assertThat(refusal(JAVA, STREAM, CONSUMER, key + "=1")).contains(answer);
-      } else {
-        SourceConfig.parse(options(STREAM, CONSUMER, key + "=1"));
-        assertThat(WARNINGS.mentioning(answer)).isNotEmpty();
-      }
+      assertThat(refusal(JAVA, STREAM, CONSUMER, key + "=1"))
+          .contains("'" + key + "' belongs to the legacy");
     }
   }
 
-  @Test
-  void aWarningSaysWhatReplacesTheKey() {
-    SourceConfig.parse(
-        options(
-            STREAM,
-            CONSUMER,
-            "flink.watermark.sync.interval=1",
-            "flink.list.shards.maxretries=3",
-            "flink.inputstream.initpos=X"));
+  @ParameterizedTest
+  @CsvSource({
+    "flink.watermark.sync.interval, withWatermarkAlignment",
+    "flink.list.shards.maxretries, retries whatever can pass",
+    "Group.flink.stream.efo.consumername, Use source.efo.consumer.name"
+  })
+  void aLegacyKeysRefusalSaysWhatReplacesIt(String key, String advice) {
+    assertThat(refusal(JAVA, STREAM, CONSUMER, key + "=1")).contains(advice);
+  }
 
-    assertThat(WARNINGS.mentioning("'flink.watermark.sync.interval'"))
-        .isNotEmpty()
-        .allMatch(warning -> warning.contains("withWatermarkAlignment"));
-    assertThat(WARNINGS.mentioning("'flink.list.shards.maxretries'"))
-        .isNotEmpty()
-        .allMatch(warning -> warning.contains("retries whatever can pass"));
-    assertThat(WARNINGS.mentioning("'flink.inputstream.initpos'"))
-        .singleElement()
-        .asString()
-        .contains("has no effect", "Use source.init.position");
+  @ParameterizedTest
+  @CsvSource({
+    "flink.source.init.position=TRIM_HORIZON, source.init.position",
+    "init.position=TRIM_HORIZON, source.init.position",
+    "InputStream0.source.init.position=LATEST, source.init.position",
+    "SOURCE_INIT_POSITION=LATEST, source.init.position",
+    "sorce.init.positon=LATEST, source.init.position",
+    "soruce.inti.position=TRIM_HORIZON, source.init.position",
+    "scan.init.postion=LATEST, source.init.position",
+    "flink.inputstream.initpos=LATEST, source.init.position",
+    "flink.stream.initpos=LATEST, source.init.position",
+    "STREAM_INITIAL_POSITION=LATEST, source.init.position",
+    "startingPosition=earliest, source.init.position",
+    "initialPositionInStream=LATEST, source.init.position",
+    "ShardIteratorType=trim_horizon, source.init.position",
+    "flink.source.stop.position=LATEST, source.stop.position",
+    "stopPosition=LATEST, source.stop.position",
+    "kinesis.init.timestamp=1769860800, source.init.timestamp",
+    "flink.inputstream.initpos.timestamp=1769860800, source.init.timestamp",
+    "job.source.start.timestamp=1769860800, source.init.timestamp",
+    "kinesis.init.timestamp.format=yyyy, source.init.timestamp.format",
+    "stop.timestamp=1769860800, source.stop.timestamp",
+    "flink.source.init.shard-positions=x, source.init.shard-positions",
+    "replay.ranges=x, source.replay.ranges",
+  })
+  void aStartOrStopUnderAnyNameIsRefusedAndTheRealKeyNamed(String option, String real) {
+    for (OptionSyntax syntax : OptionSyntax.values()) {
+      assertThat(refusal(syntax, STREAM, CONSUMER, option))
+          .containsPattern(
+              Pattern.quote("'" + option.split("=")[0] + "'")
+                  + ".* "
+                  + real
+                  + "( instead)?\\.(\n|$)");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"flink.source.init.position", "flink.stream.initpos", "orders.from"})
+  void besideTheRealKeySuchAKeyIsTheJobsOwn(String key) {
+    Map<String, String> options =
+        options(STREAM, CONSUMER, key + "=TRIM_HORIZON", "source.init.position=TRIM_HORIZON");
+
+    assertThat(SourceConfig.parse(options).startMillis).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "source.efo.consumer.lifecycle=JOB_MANAGED, source.efo.lifecycle",
+    "source.start.position=LATEST, source.init.position",
+    "stream.init.position=LATEST, source.init.position",
+    "source.buffer-size=1mb, source.reader.buffer-size",
+    "source.onDataLoss=WARN, source.on-data-loss",
+  })
+  void aNearMissIsMended(String option, String real) {
+    assertThat(refusal(JAVA, STREAM, CONSUMER, option))
+        .contains("The nearest valid key is " + real + ".")
+        .endsWith("(\"" + real + "\", \"" + option.split("=")[1] + "\");");
+  }
+
+  @Test
+  void aBadValueOfAnOptionWithoutADefaultIsRefusedLikeAnyOther() {
+    assertThat(refusal(JAVA, STREAM, CONSUMER, "source.watermark.delay=soon"))
+        .startsWith("Option source.watermark.delay has the invalid value 'soon'.");
   }
 
   @ParameterizedTest
@@ -108,7 +156,13 @@ class OptionKeysTest {
         "table.exec.source.idle-timeout",
         "pipeline.watermark-alignment.allow-unaligned-source-splits",
         "source.reader.close.timeout",
-        "input.stream.name"
+        "input.stream.name",
+        "emit.timestamp",
+        "report.start.timestamp",
+        "shop.position",
+        "init.partition",
+        "stop.timeout",
+        "..."
       })
   void flinksAndTheJobsOwnKeysPassWithoutAWord(String key) {
     SourceConfig.parse(options(STREAM, CONSUMER, key + "=1"));
@@ -206,7 +260,7 @@ class OptionKeysTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"aws.sdk.retries", "source.start.position", "stream.shards"})
+  @ValueSource(strings = {"aws.sdk.retries", "source.efo.consumer", "stream.shards"})
   void aKeyThatIsNotNearGetsNoGuess(String key) {
     assertThat(refusal(JAVA, STREAM, CONSUMER, key + "=1"))
         .startsWith("Unknown option '" + key)
