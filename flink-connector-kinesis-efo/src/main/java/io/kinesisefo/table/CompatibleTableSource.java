@@ -7,7 +7,6 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The scan of {@code scan.compatible-plan}. Flink generates the ids of a query's operators from the
@@ -15,13 +14,8 @@ import org.jspecify.annotations.Nullable;
  * watermark push-down, and metadata that can be projected.
  */
 final class CompatibleTableSource extends KinesisEfoTableSource {
-  CompatibleTableSource(
-      String table,
-      Map<String, String> options,
-      @Nullable String uid,
-      @Nullable Integer parallelism,
-      Rows rows) {
-    super(table, options, uid, parallelism, rows);
+  CompatibleTableSource(Scan scan, Rows rows) {
+    super(scan, rows);
   }
 
   /** Another order or type than Apache's could put a projection or a cast into the plan. */
@@ -41,6 +35,6 @@ final class CompatibleTableSource extends KinesisEfoTableSource {
 
   @Override
   public DynamicTableSource copy() {
-    return new CompatibleTableSource(table, options, uid, parallelism, rows);
+    return new CompatibleTableSource(scan, rows);
   }
 }

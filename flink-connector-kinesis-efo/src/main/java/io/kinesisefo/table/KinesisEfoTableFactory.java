@@ -77,20 +77,23 @@ public final class KinesisEfoTableFactory implements DynamicTableSourceFactory {
     String table = context.getObjectIdentifier().asSummaryString();
     ReadableConfig own = helper.getOptions();
     BadRowRules.check(context.getCatalogTable(), emit, own.get(COMPATIBLE_PLAN));
+    SourceWatermark.check(
+        context.getCatalogTable().getResolvedSchema(), options, own.get(COMPATIBLE_PLAN));
     if (emit) {
       // The rows' deserializer does the emitting, so the source itself meets no bad record.
       options.remove(KinesisEfoOptions.ON_BAD_RECORD.key());
     }
-    String uid = uid(context, own, table);
     Integer parallelism = own.getOptional(FactoryUtil.SOURCE_PARALLELISM).orElse(null);
+    Scan scan =
+        new Scan(table, options, uid(context, own, table), parallelism, context.getConfiguration());
     return own.get(COMPATIBLE_PLAN)
-        ? new CompatibleTableSource(table, options, uid, parallelism, rows)
-        : new PushDownTableSource(table, options, uid, parallelism, rows);
+        ? new CompatibleTableSource(scan, rows)
+        : new PushDownTableSource(scan, rows);
   }
 
   /**
-   * A batch job has no savepoints, and may have to scan one table twice. Apache's connectors set no
-   * uid, and every later operator's id depends on the source's.
+   * A batch job has no savepoints. Apache's connectors set no uid, and every later operator's id
+   * depends on the source's.
    */
   private static @Nullable String uid(Context context, ReadableConfig own, String table) {
     boolean batch =

@@ -1,6 +1,8 @@
 package io.kinesisefo.table;
 
 import io.kinesisefo.KinesisEfoSource;
+import io.kinesisefo.KinesisEfoSourceBuilder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,7 +10,6 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
@@ -17,34 +18,28 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.types.RowKind;
 
 /**
  * A table's scan: a {@link KinesisEfoSource}, with what the planner has pushed into it. The planner
  * goes by a scan's interfaces, so each set of abilities is a subclass.
  */
 abstract class KinesisEfoTableSource implements ScanTableSource, SupportsReadingMetadata {
-  final String table;
-  final Map<String, String> options;
-  final @Nullable String uid;
-  final @Nullable Integer parallelism;
+  final Scan scan;
   Rows rows;
 
-  KinesisEfoTableSource(
-      String table,
-      Map<String, String> options,
-      @Nullable String uid,
-      @Nullable Integer parallelism,
-      Rows rows) {
-    this.table = table;
-    this.options = options;
-    this.uid = uid;
-    this.parallelism = parallelism;
+  KinesisEfoTableSource(Scan scan, Rows rows) {
+    this.scan = scan;
     this.rows = rows;
   }
 
   /** The strategy that the source applies to each shard. */
   abstract WatermarkStrategy<RowData> watermarks();
+
+  /** A fresh copy of the options that the source is built with. */
+  Map<String, String> sourceOptions() {
+    return new HashMap<>(scan.options);
+  }
 
   @Override
   public ChangelogMode getChangelogMode() {
@@ -61,27 +56,37 @@ abstract class KinesisEfoTableSource implements ScanTableSource, SupportsReading
    */
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    KinesisEfoSource<RowData> source =
-        KinesisEfoSource.<RowData>builder()
-            .setSourceConfig(Configuration.fromMap(options))
-            .setDeserializer(rows.deserializer(context))
-            .build();
+    KinesisEfoSourceBuilder<RowData> builder =
+        KinesisEfoSource.<RowData>builder().setDeserializer(rows.deserializer(context));
+    if (!getChangelogMode().containsOnly(RowKind.INSERT)) {
+      builder.requireKeyOrder();
+    }
+    Boundedness boundedness =
+        builder.setSourceConfig(Configuration.fromMap(sourceOptions())).build().getBoundedness();
     return new DataStreamScanProvider() {
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment env) {
-        DataStreamSource<RowData> stream = env.fromSource(source, watermarks(), table);
-        return uid == null ? stream : stream.uid(uid);
+        JobScans job = JobScans.of(scan, env);
+        Map<String, String> options = sourceOptions();
+        job.settleConsumer(scan.table, options);
+        builder.setSourceConfig(Configuration.fromMap(options));
+        DataStream<RowData> stream = env.fromSource(builder.build(), watermarks(), scan.table);
+        // In a compiled plan, the planner gives the source a uid of its own.
+        if (scan.uid != null && provider.generateUid("source").isEmpty()) {
+          job.settleUid(scan.uid, scan.options, stream.getTransformation());
+        }
+        return stream;
       }
 
       @Override
       public boolean isBounded() {
-        return source.getBoundedness() == Boundedness.BOUNDED;
+        return boundedness == Boundedness.BOUNDED;
       }
 
       @Override
       public Optional<Integer> getParallelism() {
-        return Optional.ofNullable(parallelism);
+        return Optional.ofNullable(scan.parallelism);
       }
     };
   }

@@ -10,11 +10,12 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.zip.GZIPOutputStream;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.junit.jupiter.api.Test;
 
-/** The manual promises that a record takes at most twice the cap on its inflated size. */
+/** The manual promises that a record takes at most twice its inflated size, however it is split. */
 class InflatedHeapTest {
   private static final int MIB = 1 << 20;
   private static final String HEAD = "{\"messageType\":\"DATA_MESSAGE\",\"logEvents\":[";
@@ -37,7 +38,18 @@ class InflatedHeapTest {
     try {
       assertThat(new String(child.getInputStream().readAllBytes(), UTF_8).lines())
           .containsSubsequence(
-              "plain " + 31 * MIB, "escaped " + 31 * MIB / 8 * 7, "many " + (MIB + 1));
+              "plain " + 31 * MIB,
+              "escaped " + 31 * MIB / 8 * 7,
+              "many " + (MIB + 1),
+              "tiny " + 5 * MIB,
+              "elements " + 3 * MIB,
+              "rows " + 5 * MIB,
+              "deep 1",
+              "unclosed 1",
+              "cut " + MIB,
+              "quotes " + 2 * MIB,
+              "text " + 5 * MIB,
+              "joined " + MIB);
     } finally {
       child.destroy();
     }
@@ -49,6 +61,27 @@ class InflatedHeapTest {
     System.out.println("escaped " + read(HEAD + EVENT, "клю\\n".repeat(128), 31 * 1024, "\"}]}"));
     System.out.println(
         "many " + read(HEAD, (EVENT + "x\"},").repeat(1024), 1024, EVENT + "x\"}]}"));
+    // Each is about 10 MiB. A search that began anew for each broken piece would take hours.
+    split("tiny", JsonSplitter::around, "{}".repeat(5 * MIB));
+    split("elements", JsonSplitter::around, "[" + "{},".repeat(3 * MIB) + "]");
+    split("rows", CsvSplitter::around, "1\n".repeat(5 * MIB));
+    split("deep", JsonSplitter::around, "{\"\":[".repeat(MIB) + "]}".repeat(MIB));
+    split("unclosed", JsonSplitter::around, "[".repeat(10 * MIB));
+    split("cut", JsonSplitter::around, "{\"key\":[\n".repeat(MIB));
+    split("quotes", JsonSplitter::around, "{\\\":\n".repeat(2 * MIB));
+    split("text", JsonSplitter::around, "[\n".repeat(5 * MIB));
+    split("joined", JsonSplitter::around, "{\"key\":{}".repeat(MIB));
+  }
+
+  /** Prints how many pieces a payload gave. */
+  private static void split(
+      String name, UnaryOperator<KinesisDeserializer<String>> splitter, String payload)
+      throws IOException {
+    AtomicLong pieces = new AtomicLong();
+    splitter
+        .apply((piece, out) -> pieces.incrementAndGet())
+        .deserialize(record(payload.getBytes(UTF_8)), new ListCollector<>(new ArrayList<>()));
+    System.out.println(name + " " + pieces);
   }
 
   private static long read(String head, String repeated, int times, String tail)

@@ -1,7 +1,9 @@
 package io.kinesisefo.deserializer;
 
+import static io.kinesisefo.testing.Payloads.glue;
 import static io.kinesisefo.testing.Payloads.gzip;
 import static io.kinesisefo.testing.Payloads.logs;
+import static io.kinesisefo.testing.Payloads.zlib;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,11 +16,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.UUID;
+import org.apache.avro.SchemaBuilder;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.formats.avro.AvroDeserializationSchema;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
@@ -49,6 +54,45 @@ class WrappersTest {
                     .toString());
     assertThat(read(GzipDeserializer.around(all), gzip("hi")))
         .containsExactly("[hi, stream, shard, 7, 3, key, 42]");
+  }
+
+  @Test
+  void zlibIsInflatedWholeAndWithinTheCap() throws IOException {
+    ZlibDeserializer<String> inflating = ZlibDeserializer.around(new SimpleStringSchema());
+    byte[] sound = zlib("some text");
+    assertThat(read(inflating, sound)).containsExactly("some text");
+    for (byte[] payload :
+        List.of(new byte[0], gzip("a"), Arrays.copyOf(sound, 8), Arrays.copyOf(sound, 30))) {
+      assertThatThrownBy(() -> read(inflating, payload)).hasMessageContaining("not zlib");
+    }
+    assertThatThrownBy(() -> read(inflating.withMaxInflatedSize(new MemorySize(8)), sound))
+        .hasMessageContaining("more than 8 bytes");
+  }
+
+  @Test
+  void gluesHeaderGivesTheSchemasIdAndTheCompression() throws IOException {
+    UUID id = UUID.fromString("b7b4a7f0-9c96-4e4a-a687-fb5de9ef0c63");
+    KinesisDeserializer<String> withId =
+        (r, out) -> out.collect(new String(r.data(), UTF_8) + GlueDeserializer.schemaId(r));
+    GlueDeserializer<String> unwrapping = GlueDeserializer.around(LineSplitter.around(withId));
+    read(unwrapping, glue(id, false, "a"));
+    assertThat(read(unwrapping, glue(id, true, "b\nc")))
+        .containsExactly("a" + id, "b" + id, "c" + id);
+
+    byte[] otherCompression = glue(id, false, "a");
+    otherCompression[1] = 1;
+    for (byte[] payload : List.of(new byte[] {3, 0}, new byte[20], otherCompression)) {
+      assertThatThrownBy(() -> read(unwrapping, payload)).hasMessageContaining("lacks the Glue");
+    }
+    assertThatThrownBy(
+            () -> read(unwrapping.withMaxInflatedSize(new MemorySize(1)), glue(id, true, "ab")))
+        .hasMessageContaining("inflates to more than");
+    assertThatThrownBy(
+            () ->
+                GlueDeserializer.around(
+                    AvroDeserializationSchema.forGeneric(
+                        SchemaBuilder.record("R").fields().endRecord())))
+        .hasMessageContaining("flink-avro-glue-schema-registry");
   }
 
   @Test
@@ -250,6 +294,11 @@ class WrappersTest {
       @Override
       public long arrivalMillis() {
         return 42;
+      }
+
+      @Override
+      public String toString() {
+        return "record 7 in shard of stream";
       }
     };
   }

@@ -1,7 +1,9 @@
 package io.kinesisefo.table;
 
+import static io.kinesisefo.testing.Payloads.glue;
 import static io.kinesisefo.testing.Payloads.gzip;
 import static io.kinesisefo.testing.Payloads.logs;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -120,6 +123,84 @@ class SqlITCase {
             "+I[two, 2, source]",
             "-U[edit, 2, source]",
             "+U[edit, 3, source]");
+  }
+
+  @Test
+  void everyDocumentIsARowAndOneThatIsBrokenOrHasNoTimeIsABadRow() throws Exception {
+    UUID id = UUID.randomUUID();
+    String batch = "{'n':1,$T}\r\n{'n':\r\n{'n':3}\r\n[{'n':4,$T},{'n':5,$T}]{'n':6,$T}\0";
+    orders.putToShard(
+        first,
+        "k",
+        glue(id, true, batch.replace("$T", "'ts':'2026-01-01 00:00:00Z'").replace('\'', '"')));
+    createBounded(
+        "n INT, ts TIMESTAMP_LTZ(3), `raw-payload` BYTES METADATA, `glue-schema-id` STRING METADATA, WATERMARK FOR ts AS ts",
+        "payload.wrapper=GLUE",
+        "source.on-bad-record=EMIT");
+
+    assertThat(
+            texts(
+                "SELECT n, DECODE(`raw-payload`, 'UTF-8') FROM t WHERE `glue-schema-id` = '"
+                    + id
+                    + "'"))
+        .containsExactly(
+            "+I[1, null]",
+            "+I[null, {\"n\":]",
+            "+I[null, {\"n\":3}]",
+            "+I[4, null]",
+            "+I[5, null]",
+            "+I[6, null]");
+  }
+
+  @Test
+  void csvRowsFollowTheTablesOwnOptions() throws Exception {
+    String batch =
+        "\uFEFF1\t|a\r\nb|\r\n# it's | nothing\r\nx\ty\r\n2\t|c^|\n|||\r\n\r\n3\t\"d\r\n";
+    orders.putToShard(first, "k", batch.getBytes(UTF_8));
+    createBounded(
+        "n INT, s STRING",
+        "format=csv",
+        "csv.field-delimiter=\\t",
+        "csv.quote-character=|",
+        "csv.escape-character=^",
+        "csv.allow-comments=true",
+        "source.on-bad-record=SKIP");
+
+    assertThat(texts("SELECT * FROM t"))
+        .containsExactly("+I[1, a\r\nb]", "+I[2, c|\n|]", "+I[3, \"d]");
+  }
+
+  /** The good records have a map of bytes and a NaN, which must equal themselves. */
+  @Test
+  void aBadAvroRecordCostsNoGoodOne() throws Exception {
+    String rest = "\2\2k\2v\0" + "\0\0\u00C0\177";
+    for (String payload :
+        List.of("\2" + rest, "{\"n\":1}", "\4" + rest, "\22" + rest + "\0", "\6" + rest)) {
+      orders.putToShard(first, "k", payload.getBytes(ISO_8859_1));
+    }
+    createBounded(
+        "n INT NOT NULL, m MAP<STRING, BYTES NOT NULL> NOT NULL, f FLOAT NOT NULL",
+        "format=avro",
+        "source.on-bad-record=SKIP");
+
+    assertThat(texts("SELECT n, f FROM t"))
+        .containsExactly("+I[1, NaN]", "+I[2, NaN]", "+I[3, NaN]");
+  }
+
+  @Test
+  void scansOfOneStreamRunTogetherAndEvictNobody() throws Exception {
+    put(0, 10);
+    create("n INT");
+    tables.executeSql("CREATE TABLE u LIKE t");
+    String query =
+        "SELECT n FROM t UNION ALL SELECT n FROM u UNION ALL "
+            + "SELECT n FROM t /*+ OPTIONS('json.ignore-parse-errors' = 'true') */";
+
+    try (CloseableIterator<Row> results = tables.executeSql(query).collect()) {
+      assertThat(IntStream.range(0, 30).map(i -> results.next().<Integer>getFieldAs(0)).sum())
+          .isEqualTo(3 * 45);
+      assertThat(orders.consumerNames()).hasSize(3).contains("billing");
+    }
   }
 
   @Test

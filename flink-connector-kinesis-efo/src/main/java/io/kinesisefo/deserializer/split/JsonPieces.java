@@ -154,7 +154,7 @@ public final class JsonPieces extends Pieces {
   /** The next place where a document seems to start, or with {@code anyLine}, any text. */
   private int nextStart(int from, int maxIndent, boolean anyLine) {
     for (int at = from + 1; at < text.length; at++) {
-      if (text[at] == '{' && byteAt(at + 1) == '"' && followsObject(at)) {
+      if (text[at] == '{' && opensName(at + 1) && followsObject(at)) {
         return at;
       }
       if (endsLine(text[at - 1])) {
@@ -172,6 +172,11 @@ public final class JsonPieces extends Pieces {
       }
     }
     return text.length;
+  }
+
+  /** A quote may also close a string that ends in braces. */
+  private boolean opensName(int at) {
+    return at + 1 < text.length && text[at] == '"' && !mayFollowString(text[at + 1]);
   }
 
   private boolean followsObject(int at) {
