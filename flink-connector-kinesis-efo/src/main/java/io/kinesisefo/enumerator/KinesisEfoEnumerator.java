@@ -1,5 +1,6 @@
 package io.kinesisefo.enumerator;
 
+import io.kinesisefo.config.ConsumerClaims;
 import io.kinesisefo.config.ConsumerConfig;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.enumerator.assigner.RateShares;
@@ -130,6 +131,7 @@ public final class KinesisEfoEnumerator
 
   @Override
   public void start() {
+    ConsumerClaims.claim(this, config, context.metricGroup().getAllVariables());
     loop.onWork(this::scheduleStep);
     String how = restored == null ? "Starting without state. " : "Starting from restored state. ";
     log.info("starts", how + config.description);
@@ -232,6 +234,7 @@ public final class KinesisEfoEnumerator
   /** Flink calls this on a thread of its own, once the coordinator thread has stopped. */
   @Override
   public void close() {
+    ConsumerClaims.release(this);
     try (kinesis;
         loop) {
       consumers.close();
