@@ -32,6 +32,8 @@ class ArchitectureTest {
           List.of(".config", ".event"),
           List.of(".kinesis"),
           List.of(".metrics", ".loss", ".wire"),
+          List.of(".sdk.http"),
+          List.of(".sdk.credentials"),
           List.of(".sdk"),
           List.of(".enumerator.graph", ".reader.feed", ".reader.limit"),
           List.of(".enumerator.discovery"),
@@ -70,7 +72,7 @@ class ArchitectureTest {
   void onlyTheSdkPackageUsesTheSdk() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(ROOT + ".sdk")
+        .resideOutsideOfPackage(ROOT + ".sdk..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("software.amazon..", "io.netty..")
@@ -82,7 +84,7 @@ class ArchitectureTest {
   void noPublicSignatureHasAnSdkType() {
     assertThat(
             CLASSES.stream()
-                .filter(type -> !type.getPackageName().equals(ROOT + ".sdk"))
+                .filter(type -> !type.getPackageName().startsWith(ROOT + ".sdk"))
                 .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
                 .flatMap(type -> type.getMembers().stream())
                 .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
