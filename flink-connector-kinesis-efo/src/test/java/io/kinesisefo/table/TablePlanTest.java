@@ -212,7 +212,8 @@ class TablePlanTest {
 
     SourceTransformation<RowData, ?, ?> hinted =
         sourceOf(
-            "SELECT a FROM t /*+ OPTIONS('source.watermark.delay' = '2s', 'scan.watermark.alignment.max-drift' = '3s') */");
+            "SELECT a FROM t /*+ OPTIONS('source.watermark.delay' = '2s',"
+                + " 'scan.watermark.alignment.group' = 'own', 'scan.watermark.alignment.max-drift' = '3s') */");
     assertThat(hinted.getSource()).extracting("config.watermarkDelayMillis").isEqualTo(2000L);
     assertThat(hinted.getWatermarkStrategy().getAlignmentParameters().getMaxAllowedWatermarkDrift())
         .isEqualTo(3000);
