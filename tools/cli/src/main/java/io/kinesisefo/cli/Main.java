@@ -5,6 +5,8 @@ import io.kinesisefo.cli.check.CheckCommand;
 import io.kinesisefo.cli.demo.DemoCommand;
 import io.kinesisefo.cli.migrate.MigrateCommand;
 import io.kinesisefo.cli.positions.PositionsCommand;
+import io.kinesisefo.cli.seek.SeekCommand;
+import io.kinesisefo.cli.status.StatusCommand;
 import io.kinesisefo.cli.tail.TailCommand;
 import java.util.ResourceBundle;
 import java.util.concurrent.CompletionException;
@@ -30,7 +32,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       CheckCommand.class,
       TailCommand.class,
+      StatusCommand.class,
       PositionsCommand.class,
+      SeekCommand.class,
       MigrateCommand.class,
       EmulatorCommand.class,
       BenchCommand.class,
@@ -49,7 +53,13 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    int exitCode = ExitCode.SOFTWARE;
+    try {
+      exitCode = commandLine().execute(args);
+    } catch (OutOfMemoryError e) {
+      System.err.println("kinesis-efo: this input needs more memory. Give Java a larger -Xmx.");
+    }
+    System.exit(exitCode);
   }
 
   /** The command, ready to execute. */

@@ -20,7 +20,18 @@ class MainTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"demo", "check", "tail", "emulator", "bench"})
+  @ValueSource(
+      strings = {
+        "demo",
+        "check",
+        "status",
+        "tail",
+        "positions",
+        "seek",
+        "migrate",
+        "emulator",
+        "bench"
+      })
   void helpAndManualNameEveryOption(String command) throws Exception {
     CliRun run = new CliRun(command, "--help");
     String manual = Files.readString(Path.of("../../docs/cli.md"));
@@ -43,6 +54,9 @@ class MainTest {
         "tail -o source.init.positon=LATEST | source.init.position",
         "tail -o region=eu-west-1 | Unknown option 'region'",
         "tail --limit 0 | at least 1",
+        "tail --stream orders --start -5 | -30s, -5m",
+        "status --stream orders --sample 10 | such as 10s",
+        "seek in out | Give --after or --start",
         "check --stream-arn arn:aws:kinesis:us-east-1:123456789012:stream/s | needs a consumer",
         "demo --seconds 0 | from 1 to 60",
         "demo --aws | needs --region",

@@ -51,9 +51,9 @@ public final class SourceRunner<T, S extends SourceSplit> {
     this.sink = sink;
   }
 
-  /** Reads until the source ends or fails, or until {@link #stop}. */
+  /** Reads until the source ends, which gives true, until it fails, or until {@link #stop}. */
   @SuppressWarnings("FutureReturnValueIgnored") // A reader's failure comes from pollNext.
-  public void run() throws Exception {
+  public boolean run() throws Exception {
     try (SplitEnumerator<S, ?> enumerator = source.createEnumerator(new EnumeratorContext());
         SourceReader<T, S> reader = source.createReader(new ReaderContext())) {
       enumerator.start();
@@ -72,6 +72,7 @@ public final class SourceRunner<T, S extends SourceSplit> {
         }
         status = reader.pollNext(output);
       }
+      return status == InputStatus.END_OF_INPUT;
     }
   }
 

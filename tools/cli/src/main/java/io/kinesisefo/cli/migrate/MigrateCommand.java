@@ -47,7 +47,9 @@ public final class MigrateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Migration migration = new Migration(Savepoint.read(savepoint), facts);
+    Savepoint stored = Savepoint.read(savepoint);
+    stored.choice().ifPresent(spec.commandLine().getErr()::println);
+    Migration migration = new Migration(stored, facts);
     migration.chain(chain);
     migration.writeTo(output);
     PrintWriter out = spec.commandLine().getOut();

@@ -19,9 +19,7 @@ import io.kinesisefo.enumerator.graph.ShardStatus;
 import io.kinesisefo.enumerator.graph.StreamState;
 import io.kinesisefo.enumerator.graph.Takeover;
 import io.kinesisefo.split.Position;
-import io.kinesisefo.state.EnumeratorStateSerializer;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -148,8 +146,7 @@ final class Migration {
     }
     List<StreamState> streams = new ArrayList<>();
     source.streams.values().forEach(stream -> streams.add(convert(stream)));
-    copy.replaceListsByCoordinator(
-        operator, asCoordinatorState(new EnumeratorState(DiscoveryState.INITIAL, streams)));
+    copy.replaceSourceState(operator, new EnumeratorState(DiscoveryState.INITIAL, streams));
     Set<String> others = new TreeSet<>();
     operator.lists.forEach(subtask -> others.addAll(subtask.names()));
     others.remove(LegacyState.LIST);
@@ -168,17 +165,5 @@ final class Migration {
               : new ShardState(shard.shard, requireNonNull(shard.position), ShardStatus.WAITING));
     }
     return Takeover.fromLegacy(stream.arn, shards);
-  }
-
-  /** Flink's own version comes first, then the serializer's, and the payload's length. */
-  private static byte[] asCoordinatorState(EnumeratorState state) {
-    EnumeratorStateSerializer serializer = new EnumeratorStateSerializer();
-    byte[] payload = serializer.serialize(state);
-    return ByteBuffer.allocate(3 * Integer.BYTES + payload.length)
-        .putInt(1)
-        .putInt(serializer.getVersion())
-        .putInt(payload.length)
-        .put(payload)
-        .array();
   }
 }

@@ -9,13 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's entry in the legacy consumer's state or in KCL's lease table, which are alike. */
 final class ForeignShard {
-  /** What either stores in place of a sequence number, under KCL's names. */
-  enum Sentinel {
-    TRIM_HORIZON,
-    LATEST,
-    AT_TIMESTAMP,
-    SHARD_END
-  }
 
   final Shard shard;
   private final @Nullable Sentinel sentinel;

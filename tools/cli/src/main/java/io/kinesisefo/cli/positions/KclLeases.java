@@ -3,7 +3,6 @@ package io.kinesisefo.cli.positions;
 import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kinesisefo.cli.positions.ForeignShard.Sentinel;
 import io.kinesisefo.cli.positions.ShardPosition.Status;
 import io.kinesisefo.split.Arn;
 import io.kinesisefo.split.Position;
@@ -38,14 +37,8 @@ final class KclLeases {
   }
 
   static SourcePositions read(Path file, MissingFacts facts) throws IOException {
-    KclLeases leases = new KclLeases(ScanFile.read(file));
-    for (JsonNode item : leases.scan.items) {
-      // From 3.5, the table also has items for the workers and their leader.
-      String type = text(item, "entityType");
-      if (type.isEmpty() || type.equals("LEASE")) {
-        leases.add(item);
-      }
-    }
+    KclLeases leases = new KclLeases(new ScanFile(file));
+    leases.scan.forEachItem(leases::add);
     if (leases.streams.isEmpty()) {
       throw leases.scan.refusal("has no lease");
     }
@@ -56,6 +49,11 @@ final class KclLeases {
   }
 
   private void add(JsonNode item) throws IOException {
+    // From 3.5, the table also has items for the workers and their leader.
+    String type = text(item, "entityType");
+    if (!type.isEmpty() && !type.equals("LEASE")) {
+      return;
+    }
     String key = text(item, "leaseKey");
     Matcher parts = LEASE_KEY.matcher(key);
     if (!parts.matches()) {
@@ -88,7 +86,8 @@ final class KclLeases {
   private static ForeignShard lease(JsonNode item, String id) {
     List<String> parents = new ArrayList<>();
     value(item, "parentShardId").forEach(parent -> parents.add(unwrap(parent).asText()));
-    if (!parents.stream().allMatch(parent -> parent.matches("shardId-\\d{12}"))) {
+    if (parents.size() > 2
+        || !parents.stream().allMatch(parent -> parent.matches("shardId-\\d{12}"))) {
       throw new IllegalArgumentException();
     }
     String firstKey = text(item, "startingHashKey");

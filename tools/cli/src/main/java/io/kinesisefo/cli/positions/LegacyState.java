@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
-import io.kinesisefo.cli.positions.ForeignShard.Sentinel;
 import io.kinesisefo.cli.savepoint.StoredOperator;
 import io.kinesisefo.cli.savepoint.SubtaskLists;
 import io.kinesisefo.split.Shard;
@@ -43,6 +42,8 @@ public final class LegacyState {
   /** By stream name and shard id. */
   private final Map<String, Map<String, ForeignShard>> streams = new TreeMap<>();
 
+  private boolean readsDynamoDb;
+
   private LegacyState() {}
 
   /** The shards by stream name and id. Null for a consumer of DynamoDB, which has the same list. */
@@ -53,22 +54,17 @@ public final class LegacyState {
       expect(operator.lists.size() == operator.parallelism, "a subtask's state is missing");
       for (SubtaskLists subtask : operator.lists) {
         expect(subtask.names().contains(LIST), "a subtask's list is missing");
-        for (byte[] element : subtask.elements(LIST)) {
-          if (!state.add(element)) {
-            return null;
-          }
-        }
+        subtask.forEach(LIST, state::add);
       }
     } catch (EOFException | KryoException e) {
       throw damaged(operator, "it is cut short or garbled", e);
     } catch (IllegalArgumentException e) {
       throw damaged(operator, String.valueOf(e.getMessage()), e);
     }
-    return state.streams;
+    return state.readsDynamoDb ? null : state.streams;
   }
 
-  /** False for a shard of DynamoDB. */
-  private boolean add(byte[] element) {
+  private void add(byte[] element) {
     Input in = new Input(element);
     expect(in.readByte() == POJO_WITHOUT_SUBCLASS, "an entry does not begin with a shard");
     // Flink stores a POJO's fields in the order of their names.
@@ -81,7 +77,8 @@ public final class LegacyState {
     String firstNumber = field(in);
     String stream = field(in);
     if (stream.matches("arn:[^:]+:dynamodb:.*")) {
-      return false;
+      readsDynamoDb = true;
+      return;
     }
     expect(stream.matches("[\\w.-]{1,128}") && id.matches(SHARD_ID), "an entry names no shard");
     expect(firstKey.matches(HASH_KEY) && lastKey.matches(HASH_KEY), id + " has no hash range");
@@ -94,7 +91,6 @@ public final class LegacyState {
     ForeignShard shard = position(Shard.of(id, parents, firstKey, lastKey), in);
     ForeignShard other = streams.computeIfAbsent(stream, name -> new TreeMap<>()).put(id, shard);
     expect(other == null || other.standsWhere(shard), id + " has two different positions");
-    return true;
   }
 
   /**

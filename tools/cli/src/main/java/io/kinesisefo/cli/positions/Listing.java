@@ -2,11 +2,16 @@ package io.kinesisefo.cli.positions;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kinesisefo.cli.positions.SourcePositions.Kind;
+import io.kinesisefo.cli.text.Table;
 import io.kinesisefo.split.Position;
+import java.io.IOException;
+import java.io.Writer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,60 +49,65 @@ public final class Listing {
   }
 
   private String table(StreamPositions stream) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("SHARD", "PARENTS", "STATUS", "AGE", "POSITION"));
+    Table rows = new Table("SHARD", "PARENTS", "STATUS", "AGE", "POSITION");
     for (ShardPosition shard : stream.shards.values()) {
       List<String> parents = shard.shard.parents();
       Instant time = readUpTo(shard);
       rows.add(
-          List.of(
-              shard.shard.id(),
-              parents.isEmpty() ? "-" : String.join(",", parents).replaceAll("shardId-0{0,11}", ""),
-              shard.status.toString(),
-              time == null ? "-" : age(Duration.between(time, now)),
-              requireNonNullElse(shard.place(), "-")));
+          shard.shard.id(),
+          parents.isEmpty() ? "-" : String.join(",", parents).replaceAll("shardId-0{0,11}", ""),
+          shard.status.toString(),
+          time == null ? "-" : Table.age(Duration.between(time, now)),
+          requireNonNullElse(shard.place(), "-"));
     }
-    StringBuilder format = new StringBuilder();
-    for (int column = 0; column < 4; column++) {
-      int index = column;
-      int width = rows.stream().mapToInt(row -> row.get(index).length()).max().orElseThrow();
-      format.append("%-").append(width).append("s  ");
-    }
-    StringBuilder text = new StringBuilder(stream.arn.isEmpty() ? "Its stream" : stream.arn);
-    rows.forEach(row -> text.append(String.format("\n" + format + "%s", row.toArray())));
-    return text + "\n";
+    return (stream.arn.isEmpty() ? "Its stream" : stream.arn) + "\n" + rows;
   }
 
-  String json(List<SourcePositions> sources) {
-    ObjectNode root = JsonNodeFactory.instance.objectNode();
-    ArrayNode list = root.putArray("sources");
+  /** It writes shard by shard, as a tree of all would take several times their memory. */
+  void json(List<SourcePositions> sources, Writer target) throws IOException {
+    JsonGenerator out = new ObjectMapper().createGenerator(target).useDefaultPrettyPrinter();
+    out.writeStartObject();
+    out.writeArrayFieldStart("sources");
     for (SourcePositions source : sources) {
-      ArrayNode streams =
-          list.addObject()
-              .put("operatorId", source.operatorId.isEmpty() ? null : source.operatorId)
-              .put("uid", source.uid.isEmpty() ? null : source.uid)
-              .put(
-                  "connector",
-                  source.kind == Kind.OURS
-                      ? "kinesis-efo"
-                      : source.kind.name().toLowerCase(Locale.ROOT))
-              .put("formatVersion", source.formatVersion)
-              .put("replay", source.replay)
-              .putArray("streams");
+      out.writeStartObject();
+      out.writeStringField("operatorId", source.operatorId.isEmpty() ? null : source.operatorId);
+      out.writeStringField("uid", source.uid.isEmpty() ? null : source.uid);
+      out.writeStringField(
+          "connector",
+          source.kind == Kind.OURS ? "kinesis-efo" : source.kind.name().toLowerCase(Locale.ROOT));
+      out.writeObjectField("formatVersion", source.formatVersion);
+      out.writeBooleanField("replay", source.replay);
+      out.writeArrayFieldStart("streams");
       for (StreamPositions stream : source.streams.values()) {
-        ArrayNode shards = streams.addObject().put("arn", stream.arn).putArray("shards");
-        stream.shards.values().forEach(shard -> fill(shards.addObject(), shard));
+        json(stream, out);
       }
+      out.writeEndArray();
+      out.writeEndObject();
     }
-    return root.toPrettyString() + "\n";
+    out.writeEndArray();
+    out.writeEndObject();
+    out.writeRaw('\n');
+    out.flush();
   }
 
-  private void fill(ObjectNode node, ShardPosition shard) {
+  private void json(StreamPositions stream, JsonGenerator out) throws IOException {
+    out.writeStartObject();
+    out.writeStringField("arn", stream.arn);
+    out.writeArrayFieldStart("shards");
+    for (ShardPosition shard : stream.shards.values()) {
+      out.writeTree(json(shard));
+    }
+    out.writeEndArray();
+    out.writeEndObject();
+  }
+
+  private ObjectNode json(ShardPosition shard) {
+    ObjectNode node = JsonNodeFactory.instance.objectNode();
     Position position = shard.position;
     Instant time = readUpTo(shard);
     ArrayNode parents = node.put("id", shard.shard.id()).putArray("parents");
     shard.shard.parents().forEach(parents::add);
-    node.put("status", shard.status.toString())
+    return node.put("status", shard.status.toString())
         .put("position", shard.place())
         .put("continuation", position == null ? null : position.continuation())
         .put("readUpTo", time == null ? null : time.toString())
@@ -112,17 +122,5 @@ public final class Listing {
     }
     long millis = position.number() == null ? position.startMillis() : position.readUpToMillis();
     return millis > 0 ? Instant.ofEpochMilli(millis) : null;
-  }
-
-  private static String age(Duration age) {
-    if (age.toDays() > 0) {
-      return age.toDays() + "d " + age.toHoursPart() + "h";
-    }
-    if (age.toHours() > 0) {
-      return age.toHours() + "h " + age.toMinutesPart() + "m";
-    }
-    return age.toMinutes() > 0
-        ? age.toMinutes() + "m " + age.toSecondsPart() + "s"
-        : age.toSeconds() + "s";
   }
 }

@@ -2,7 +2,6 @@ package io.kinesisefo.cli.positions;
 
 import static java.util.stream.Collectors.toList;
 
-import io.kinesisefo.cli.positions.ForeignShard.Sentinel;
 import io.kinesisefo.cli.savepoint.StoredOperator;
 import io.kinesisefo.split.Arn;
 import java.math.BigDecimal;

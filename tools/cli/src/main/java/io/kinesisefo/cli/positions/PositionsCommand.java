@@ -1,8 +1,6 @@
 package io.kinesisefo.cli.positions;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
-
+import io.kinesisefo.cli.savepoint.Savepoint;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -34,7 +32,7 @@ public final class PositionsCommand implements Callable<Integer> {
       index = "0",
       arity = "0..1",
       paramLabel = "SAVEPOINT",
-      description = "A local savepoint or checkpoint, of this source or of either of Apache's.")
+      description = "A local savepoint or checkpoint, or a job's directory of checkpoints.")
   @Nullable String savepoint;
 
   @Parameters(
@@ -93,7 +91,7 @@ public final class PositionsCommand implements Callable<Integer> {
     return shardPositions ? print(StartExport.of(only(savepoint))) : list(chosen(savepoint));
   }
 
-  private int printLeases(SourcePositions application) {
+  private int printLeases(SourcePositions application) throws IOException {
     if (!shardPositions) {
       return list(List.of(application));
     }
@@ -106,10 +104,14 @@ public final class PositionsCommand implements Callable<Integer> {
     return exitCode;
   }
 
-  private int list(List<SourcePositions> sources) {
+  private int list(List<SourcePositions> sources) throws IOException {
     Listing listing = new Listing(Instant.now());
     PrintWriter out = spec.commandLine().getOut();
-    out.print(json ? listing.json(sources) : listing.table(sources));
+    if (json) {
+      listing.json(sources, out);
+    } else {
+      out.print(listing.table(sources));
+    }
     out.flush();
     return ExitCode.OK;
   }
@@ -129,21 +131,18 @@ public final class PositionsCommand implements Callable<Integer> {
   }
 
   private List<SourcePositions> chosen(String location) throws IOException {
-    List<SourcePositions> all = SourcePositions.readAll(location, facts);
-    String name = source;
-    List<SourcePositions> chosen =
-        all.stream().filter(each -> name == null || each.isNamed(name)).collect(toList());
-    if (chosen.isEmpty()) {
-      throw new IOException(location + " has no source '" + name + "'. It has:" + describe(all));
-    }
-    return chosen;
+    Savepoint stored = Savepoint.read(location);
+    stored.choice().ifPresent(spec.commandLine().getErr()::println);
+    return SourcePositions.read(stored, source, facts);
   }
 
   private SourcePositions only(String location) throws IOException {
     List<SourcePositions> sources = chosen(location);
     if (sources.size() > 1) {
       throw new IOException(
-          location + " has several sources. Choose one with --source:" + describe(sources));
+          location
+              + " has several sources. Choose one with --source:"
+              + SourcePositions.describe(sources));
     }
     if (sources.get(0).replay) {
       throw new IOException(
@@ -151,11 +150,5 @@ public final class PositionsCommand implements Callable<Integer> {
     }
     MissingFacts.requireAll(sources.get(0).streams.values());
     return sources.get(0);
-  }
-
-  private static String describe(List<SourcePositions> sources) {
-    return sources.stream()
-        .map(each -> "\n  " + each + ", reading " + String.join(", ", each.streams.keySet()))
-        .collect(joining());
   }
 }

@@ -8,8 +8,9 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** Writes {@code source.replay.ranges} for what a job emitted between two of its savepoints. */
-final class RangeExport {
+public final class RangeExport {
   private static final String PREFIX = "shardId-";
+  private static final int MOST_NEW_SHARDS = 100_000;
 
   private RangeExport() {}
 
@@ -44,6 +45,10 @@ final class RangeExport {
       ids.add(last);
     }
     if (first != null && last != null) {
+      if (indexOf(last) - indexOf(first) > MOST_NEW_SHARDS) {
+        throw new IllegalArgumentException(
+            "More than 100,000 shards lie between the savepoints, which is the limit.");
+      }
       for (long index = indexOf(first) + 1; index < indexOf(last); index++) {
         ids.add(String.format(Locale.ROOT, "%s%012d", PREFIX, index));
       }
@@ -86,7 +91,8 @@ final class RangeExport {
     }
   }
 
-  private static String firstOf(Position start) {
+  /** A range's first field, for what follows this position. */
+  public static String firstOf(Position start) {
     String record = start.lastSequenceNumber();
     if (record == null) {
       return ShardPosition.spell(start);
@@ -94,7 +100,8 @@ final class RangeExport {
     return ShardPosition.isInAggregate(start) ? record : "AFTER:" + record;
   }
 
-  private static int compare(Position a, Position b) {
+  /** By their last records. */
+  public static int compare(Position a, Position b) {
     String first = a.lastSequenceNumber();
     String second = b.lastSequenceNumber();
     if (first == null || second == null) {

@@ -1,6 +1,5 @@
 package io.kinesisefo.cli.positions;
 
-import io.kinesisefo.cli.positions.ForeignShard.Sentinel;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Shard;
 import java.util.Locale;
@@ -47,7 +46,7 @@ public final class ShardPosition {
   }
 
   /** The position or the sentinel, if there is either. */
-  @Nullable String place() {
+  public @Nullable String place() {
     return position != null ? spell(position) : sentinel != null ? sentinel.name() : null;
   }
 
@@ -56,7 +55,7 @@ public final class ShardPosition {
   }
 
   /** The position as the options spell it. Polling cannot start from a continuation number. */
-  static String spell(Position position) {
+  public static String spell(Position position) {
     String record = position.lastSequenceNumber();
     if (record == null) {
       return position.startMillis() > 0 ? "AT_TIMESTAMP:" + position.startMillis() : "TRIM_HORIZON";

@@ -1,5 +1,10 @@
 package io.kinesisefo.cli.positions;
 
+import static io.kinesisefo.cli.savepoint.StoredOperator.COORDINATOR_VERSION;
+import static io.kinesisefo.cli.savepoint.StoredOperator.HEADER_BYTES;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
 import io.kinesisefo.cli.savepoint.Savepoint;
 import io.kinesisefo.cli.savepoint.StoredOperator;
 import io.kinesisefo.cli.savepoint.SubtaskLists;
@@ -13,7 +18,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one source of a savepoint stands, or one KCL application. */
 public final class SourcePositions {
-  /** Three numbers precede a coordinator's payload, and three a split's: see where each is read. */
-  private static final int HEADER = 3 * Integer.BYTES;
+  /** For an enumerator's state. It is enough for some 200,000 shards. */
+  private static final int MOST_BYTES = 64 << 20;
 
   /** What wrote the positions. */
   enum Kind {
@@ -37,7 +41,7 @@ public final class SourcePositions {
   public final Map<String, StreamPositions> streams = new TreeMap<>();
 
   final Kind kind;
-  final String operatorId;
+  public final String operatorId;
 
   /** Empty unless Flink 2.x wrote the savepoint. */
   final String uid;
@@ -50,6 +54,9 @@ public final class SourcePositions {
 
   boolean replay;
 
+  /** Null unless this source wrote the positions. */
+  public @Nullable EnumeratorState enumerator;
+
   private SourcePositions(Kind kind, String operatorId, String uid) {
     this.kind = kind;
     this.operatorId = operatorId;
@@ -60,12 +67,30 @@ public final class SourcePositions {
     return new SourcePositions(Kind.KCL, "", "");
   }
 
-  /** Takes a savepoint's or a checkpoint's directory, or its {@code _metadata} file. */
-  static List<SourcePositions> readAll(String location, MissingFacts facts) throws IOException {
-    Savepoint savepoint = Savepoint.read(location);
+  /** Every source of the savepoint, or only the one with this uid or operator id. */
+  public static List<SourcePositions> read(
+      Savepoint savepoint, @Nullable String name, MissingFacts facts) throws IOException {
+    List<SourcePositions> all = readAll(savepoint, facts);
+    List<SourcePositions> chosen =
+        all.stream().filter(each -> name == null || each.isNamed(name)).collect(toList());
+    if (chosen.isEmpty()) {
+      throw new IOException(
+          savepoint.file + " has no source '" + name + "'. It has:" + describe(all));
+    }
+    return chosen;
+  }
+
+  public static String describe(List<SourcePositions> sources) {
+    return sources.stream()
+        .map(each -> "\n  " + each + ", reading " + String.join(", ", each.streams.keySet()))
+        .collect(joining());
+  }
+
+  private static List<SourcePositions> readAll(Savepoint savepoint, MissingFacts facts)
+      throws IOException {
     List<SourcePositions> sources = new ArrayList<>();
     for (StoredOperator operator : savepoint.operators) {
-      byte[] coordinator = operator.coordinatorState();
+      ByteBuffer coordinator = operator.coordinatorState();
       SourcePositions source =
           coordinator == null ? ofLegacy(operator, facts) : ofFlip27(operator, coordinator);
       if (source != null) {
@@ -102,19 +127,17 @@ public final class SourcePositions {
   }
 
   /** Null if it is some other operator. */
-  private static @Nullable SourcePositions ofFlip27(StoredOperator operator, byte[] coordinator)
+  private static @Nullable SourcePositions ofFlip27(StoredOperator operator, ByteBuffer in)
       throws IOException {
-    // Flink's version, the serializer's version and the payload's length come first.
-    ByteBuffer in = ByteBuffer.wrap(coordinator);
-    if (in.limit() < HEADER + Integer.BYTES || in.getInt(0) != 1) {
+    if (in.limit() < HEADER_BYTES + Integer.BYTES || in.getInt(0) != COORDINATOR_VERSION) {
       return null;
     }
     int version = in.getInt(Integer.BYTES);
     EnumeratorState state;
     try {
-      state = new EnumeratorStateSerializer().deserialize(version, payload(coordinator));
+      state = new EnumeratorStateSerializer().deserialize(version, payload(in));
     } catch (IOException e) {
-      int oldestReader = in.getInt(HEADER);
+      int oldestReader = in.getInt(HEADER_BYTES);
       if (oldestReader >= FieldReader.FIRST_VERSION && oldestReader <= version) {
         throw e;
       }
@@ -124,27 +147,31 @@ public final class SourcePositions {
     SourcePositions source = new SourcePositions(kind, operator.id, operator.uid);
     source.formatVersion = version;
     source.replay = state.discovery().replayDigest != null;
-    List<ShardSplit> splits = splitsOf(operator);
+    source.enumerator = kind == Kind.OURS ? state : null;
+    Map<String, List<ShardSplit>> splits = splitsOf(operator);
     for (StreamState stream : state.streams()) {
       String arn =
-          stream.arn().isEmpty() && !splits.isEmpty() ? splits.get(0).streamArn() : stream.arn();
-      source.streams.put(arn, new StreamPositions(arn, stream, splits));
+          stream.arn().isEmpty() && !splits.isEmpty()
+              ? splits.keySet().iterator().next()
+              : stream.arn();
+      source.streams.put(
+          arn, new StreamPositions(arn, stream, splits.getOrDefault(arn, List.of())));
     }
     return source;
   }
 
-  private static List<ShardSplit> splitsOf(StoredOperator operator) throws IOException {
-    List<ShardSplit> splits = new ArrayList<>();
+  /** By stream ARN. */
+  private static Map<String, List<ShardSplit>> splitsOf(StoredOperator operator)
+      throws IOException {
+    Map<String, List<ShardSplit>> splits = new TreeMap<>();
     try {
       for (SubtaskLists subtask : operator.lists) {
-        for (byte[] element : subtask.elements("SourceReaderState")) {
-          // The element's length, the serializer's version and the payload's length come first.
-          if (element.length < HEADER) {
-            throw new EOFException();
-          }
-          int version = ByteBuffer.wrap(element).getInt(Integer.BYTES);
-          splits.add(new SplitSerializer().deserialize(version, payload(element)));
-        }
+        subtask.forEach(
+            "SourceReaderState",
+            element -> {
+              ShardSplit split = split(ByteBuffer.wrap(element));
+              splits.computeIfAbsent(split.streamArn(), arn -> new ArrayList<>()).add(split);
+            });
       }
     } catch (EOFException e) {
       throw new IOException("A reader's state of source " + operator.id + " is cut short.", e);
@@ -152,11 +179,23 @@ public final class SourcePositions {
     return splits;
   }
 
-  private static byte[] payload(byte[] stored) {
-    return Arrays.copyOfRange(stored, HEADER, stored.length);
+  private static ShardSplit split(ByteBuffer element) throws IOException {
+    if (element.limit() < HEADER_BYTES) {
+      throw new EOFException();
+    }
+    return new SplitSerializer().deserialize(element.getInt(Integer.BYTES), payload(element));
   }
 
-  boolean isNamed(String uidOrId) {
+  private static byte[] payload(ByteBuffer stored) throws IOException {
+    if (stored.limit() > MOST_BYTES) {
+      throw new IOException("The source's state is larger than 64 MiB, which is the limit.");
+    }
+    byte[] payload = new byte[stored.limit() - HEADER_BYTES];
+    stored.position(HEADER_BYTES).get(payload);
+    return payload;
+  }
+
+  private boolean isNamed(String uidOrId) {
     return operatorId.equals(uidOrId) || operatorId.equals(StoredOperator.idOf(uidOrId));
   }
 

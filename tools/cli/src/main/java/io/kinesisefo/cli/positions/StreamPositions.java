@@ -52,7 +52,7 @@ public final class StreamPositions {
     mayLackShards = tracked.takeover().isLegacy() && !tracked.start().isListed();
     tracked.shards().forEach(this::add);
     for (ShardSplit split : splits) {
-      if (split.streamArn().equals(arn) && split.epoch() == epoch && !isOutdated(split, tracked)) {
+      if (split.epoch() == epoch && !isOutdated(split, tracked)) {
         add(split, tracked.start().startOfNewShards());
       }
     }

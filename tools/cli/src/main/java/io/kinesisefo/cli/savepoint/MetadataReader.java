@@ -2,13 +2,13 @@ package io.kinesisefo.cli.savepoint;
 
 import static java.io.ObjectStreamConstants.STREAM_MAGIC;
 
-import java.io.ByteArrayInputStream;
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UTFDataFormatException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,18 +27,29 @@ final class MetadataReader {
   static final byte LISTS = 4;
   static final byte RELATIVE_FILE = 6;
 
+  /** The first version that only Flink 2.x reads. */
+  static final int WITH_UIDS = 5;
+
   private static final byte MERGED_LISTS = 17;
 
   private static final int MAGIC = 0x4960672d;
   private static final int OLDEST = 3;
-  private static final int WITH_UIDS = 5;
+
   private static final int WITH_MERGED_CHANNELS = 6;
   private static final int NEWEST = 6;
 
+  /** Flink's deepest is a changelog, whose base has key groups in a file. */
+  private static final int MOST_LEVELS = 32;
+
+  /** Each operator, subtask, handle and list element is one. */
+  private static final int MOST_ENTRIES = 10_000_000;
+
   private final Savepoint savepoint;
-  private final ByteArrayInputStream rest;
+  private final ByteBuffer rest;
   private final DataInputStream in;
   private int version;
+  private int levels;
+  private int entries;
 
   /** Reads one element of a list. */
   private interface Step {
@@ -47,8 +58,8 @@ final class MetadataReader {
 
   private MetadataReader(Savepoint savepoint) {
     this.savepoint = savepoint;
-    rest = new ByteArrayInputStream(savepoint.bytes);
-    in = new DataInputStream(rest);
+    rest = savepoint.bytes(0, savepoint.size());
+    in = new DataInputStream(new ByteBufferBackedInputStream(rest));
   }
 
   static void fill(Savepoint savepoint) throws IOException {
@@ -65,6 +76,7 @@ final class MetadataReader {
           savepoint.file + " is not the _metadata file of a savepoint or checkpoint.");
     }
     version = in.readInt();
+    savepoint.version = version;
     if (version > 0 && version < OLDEST) {
       throw new IOException(
           (savepoint.file + " is from Flink 1.10 or older. ")
@@ -77,7 +89,7 @@ final class MetadataReader {
     repeat(this::skipMasterState);
     repeat(this::operator);
     boolean endsWithProperties = version > OLDEST;
-    if (endsWithProperties ? in.readShort() != STREAM_MAGIC : rest.available() > 0) {
+    if (endsWithProperties ? in.readShort() != STREAM_MAGIC : rest.hasRemaining()) {
       throw new EOFException();
     }
   }
@@ -162,7 +174,7 @@ final class MetadataReader {
         int content = position() + Integer.BYTES;
         skipArray(1);
         int end = position();
-        return () -> Arrays.copyOfRange(savepoint.bytes, content, end);
+        return () -> savepoint.bytes(content, end);
       case 2:
         long size = in.readLong();
         return file(handle, in.readUTF(), StateFile.WHOLE, size);
@@ -190,7 +202,7 @@ final class MetadataReader {
   }
 
   private int position() {
-    return savepoint.bytes.length - rest.available();
+    return rest.position();
   }
 
   private Span since(int start) {
@@ -254,7 +266,7 @@ final class MetadataReader {
   private void skipKeyGroups() throws IOException {
     skip(Integer.BYTES);
     skipArray(Long.BYTES);
-    bytes();
+    nested(this::bytes);
   }
 
   private void skipNamedFile() throws IOException {
@@ -282,8 +294,23 @@ final class MetadataReader {
   /** A negative count marks an operator that has finished. */
   private void repeat(Step step) throws IOException {
     for (int left = in.readInt(); left > 0; left--) {
-      step.run();
+      if (++entries > MOST_ENTRIES) {
+        throw beyondLimit("more than 10 million entries");
+      }
+      nested(step);
     }
+  }
+
+  private void nested(Step step) throws IOException {
+    if (++levels > MOST_LEVELS) {
+      throw beyondLimit("handles that are nested more than " + MOST_LEVELS + " deep");
+    }
+    step.run();
+    levels--;
+  }
+
+  private IOException beyondLimit(String what) {
+    return new IOException(savepoint.file + " has " + what + ", which is the limit.");
   }
 
   private void skipArray(long elementBytes) throws IOException {
@@ -297,9 +324,10 @@ final class MetadataReader {
   }
 
   private void skip(long count) throws IOException {
-    if (count < 0 || count > Integer.MAX_VALUE || in.skipBytes((int) count) != count) {
+    if (count < 0 || count > rest.remaining()) {
       throw new EOFException();
     }
+    rest.position(position() + (int) count);
   }
 
   private IOException unknown(String what, int value) {

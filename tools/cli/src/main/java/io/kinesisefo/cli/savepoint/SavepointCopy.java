@@ -2,12 +2,17 @@ package io.kinesisefo.cli.savepoint;
 
 import static java.util.Comparator.comparingInt;
 
+import io.kinesisefo.enumerator.EnumeratorState;
+import io.kinesisefo.state.EnumeratorStateSerializer;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -51,15 +56,22 @@ public final class SavepointCopy {
   }
 
   /**
-   * Drops the operator's lists. Its subtasks stay, as they may hold records that were in flight.
+   * Gives a source's enumerator this state, and drops its readers'. Its subtasks stay, as they may
+   * hold records that were in flight.
    */
-  public void replaceListsByCoordinator(StoredOperator operator, byte[] state) throws IOException {
+  public void replaceSourceState(StoredOperator operator, EnumeratorState state)
+      throws IOException {
+    EnumeratorStateSerializer serializer = new EnumeratorStateSerializer();
+    byte[] payload = serializer.serialize(state);
     ByteArrayOutputStream handle = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(handle);
     out.writeByte(MetadataReader.INLINE);
     out.writeUTF(operator.id);
-    out.writeInt(state.length);
-    out.write(state);
+    out.writeInt(StoredOperator.HEADER_BYTES + payload.length);
+    out.writeInt(StoredOperator.COORDINATOR_VERSION);
+    out.writeInt(serializer.getVersion());
+    out.writeInt(payload.length);
+    out.write(payload);
     changes.add(new Patch(operator.coordinatorHandle, handle.toByteArray(), null));
     operator.lists.forEach(lists -> changes.add(new Patch(lists.handle, NO_HANDLES, null)));
   }
@@ -82,7 +94,9 @@ public final class SavepointCopy {
     Runtime.getRuntime().addShutdownHook(cleanUp);
     try {
       write(draft);
-      checkThatFlinkLoads(draft);
+      if (original.version < MetadataReader.WITH_UIDS) {
+        checkThatFlinkLoads(draft);
+      }
       Files.deleteIfExists(target);
       Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
@@ -121,21 +135,23 @@ public final class SavepointCopy {
       patches.add(new Patch(file.handle, relativeHandle(file), file));
     }
     patches.sort(comparingInt(patch -> patch.span.start));
-    ByteArrayOutputStream metadata = new ByteArrayOutputStream();
-    int done = 0;
-    for (Patch patch : patches) {
-      boolean insideADroppedHandle = patch.span.start < done;
-      if (!insideADroppedHandle) {
-        metadata.write(original.bytes, done, patch.span.start - done);
-        metadata.write(patch.bytes);
-        done = patch.span.end;
-        if (patch.file != null) {
-          copy(patch.file, directory.resolve(patch.file.copyName()));
+    try (OutputStream out =
+            new BufferedOutputStream(Files.newOutputStream(directory.resolve(Savepoint.METADATA)));
+        WritableByteChannel metadata = Channels.newChannel(out)) {
+      int done = 0;
+      for (Patch patch : patches) {
+        boolean insideADroppedHandle = patch.span.start < done;
+        if (!insideADroppedHandle) {
+          metadata.write(original.bytes(done, patch.span.start));
+          out.write(patch.bytes);
+          done = patch.span.end;
+          if (patch.file != null) {
+            copy(patch.file, directory);
+          }
         }
       }
+      metadata.write(original.bytes(done, original.size()));
     }
-    metadata.write(original.bytes, done, original.bytes.length - done);
-    Files.write(directory.resolve(Savepoint.METADATA), metadata.toByteArray());
   }
 
   /** Each segment becomes a file of its own, so its handle no longer names the old directories. */
@@ -161,7 +177,9 @@ public final class SavepointCopy {
     return handle.toByteArray();
   }
 
-  private static void copy(StateFile file, Path target) throws IOException {
+  private static void copy(StateFile file, Path directory) throws IOException {
+    file.find(); // A name that is found is a valid one.
+    Path target = directory.resolve(file.copyName());
     boolean copiedForAnotherHandle = Files.isRegularFile(target);
     if (!copiedForAnotherHandle) {
       try (OutputStream out = Files.newOutputStream(target)) {
@@ -170,7 +188,10 @@ public final class SavepointCopy {
     }
   }
 
-  /** Flink's loader also reads the parts that {@link MetadataReader} steps over. */
+  /**
+   * Flink's loader also reads the parts that {@link MetadataReader} steps over. That of 1.20 is at
+   * hand.
+   */
   private void checkThatFlinkLoads(Path directory) throws IOException {
     try (DataInputStream in =
         new DataInputStream(

@@ -1,8 +1,8 @@
 package io.kinesisefo.cli.savepoint;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
@@ -38,32 +38,37 @@ final class StateFile implements StoredBytes {
   }
 
   @Override
-  public byte[] load() throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    copyTo(bytes);
-    return bytes.toByteArray();
+  public ByteBuffer load() throws IOException {
+    return Savepoint.map(findWhole(), firstByte(), length);
   }
 
   void copyTo(OutputStream out) throws IOException {
-    Path file = find();
-    try (FileChannel in = FileChannel.open(file)) {
-      long first = start == WHOLE ? 0 : start;
-      long rest = in.size() - first;
-      if (first < 0 || length < 0 || rest < length || (start == WHOLE && rest > length)) {
-        throw new IOException(
-            file + " does not have the size that " + metadata + " gives it. Copy both again.");
-      }
+    try (FileChannel in = FileChannel.open(findWhole())) {
       WritableByteChannel target = Channels.newChannel(out);
       long done = 0;
       while (done < length) {
-        done += in.transferTo(first + done, length - done, target);
+        done += in.transferTo(firstByte() + done, length - done, target);
       }
     }
   }
 
+  private long firstByte() {
+    return start == WHOLE ? 0 : start;
+  }
+
+  private Path findWhole() throws IOException {
+    Path file = find();
+    long rest = Files.size(file) - firstByte();
+    if (firstByte() < 0 || length < 0 || rest < length || (start == WHOLE && rest > length)) {
+      throw new IOException(
+          file + " does not have the size that " + metadata + " gives it. Copy both again.");
+    }
+    return file;
+  }
+
   /** The checkpoint may have been copied from elsewhere, so its files are first sought nearby. */
-  private Path find() throws IOException {
-    String inJobDirectory = location.replaceFirst(".*/(taskowned|shared)/", "../$1/");
+  Path find() throws IOException {
+    String inJobDirectory = location.replaceFirst("^.*/(taskowned|shared)/", "../$1/");
     try {
       return Stream.of(fileName(), inJobDirectory, location.replaceFirst("^file:/+", "/"))
           .map(metadata::resolveSibling)

@@ -3,12 +3,21 @@ package io.kinesisefo.cli.savepoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /** One operator of a savepoint. Flink stores no class name, so only its state says what it is. */
 public final class StoredOperator {
+  /**
+   * Three numbers precede a source's payloads: {@link #COORDINATOR_VERSION} or, for a split, the
+   * element's length; the serializer's version; and the payload's length.
+   */
+  public static final int HEADER_BYTES = 3 * Integer.BYTES;
+
+  public static final int COORDINATOR_VERSION = 1;
+
   /** 32 hexadecimal digits, as Flink prints it. */
   public final String id;
 
@@ -48,7 +57,7 @@ public final class StoredOperator {
   }
 
   /** Null for an operator without a coordinator. Every FLIP-27 source has one. */
-  public byte @Nullable [] coordinatorState() throws IOException {
+  public @Nullable ByteBuffer coordinatorState() throws IOException {
     return coordinator == null ? null : coordinator.load();
   }
 

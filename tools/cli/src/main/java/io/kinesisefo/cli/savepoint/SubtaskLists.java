@@ -1,13 +1,13 @@
 package io.kinesisefo.cli.savepoint;
 
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -25,6 +25,9 @@ public final class SubtaskLists {
   private static final byte[] SNAPPY_IDENTIFIER = {-1, 6, 0, 0, 's', 'N', 'a', 'P', 'p', 'Y'};
 
   private static final int WITH_COMPRESSION_FLAG = 6;
+
+  /** Far above a shard's position, which is all that the lists that are read here hold. */
+  private static final int MOST_ELEMENT_BYTES = 1 << 16;
 
   /** The handle, with the count of 1 that precedes it. */
   final Span handle;
@@ -54,31 +57,41 @@ public final class SubtaskLists {
     return stored == null;
   }
 
+  /** Takes one serialized element. */
+  public interface ElementReader {
+    void read(byte[] element) throws IOException;
+  }
+
   /**
-   * The serialized elements of one list, each up to where the next begins.
+   * Hands over the elements of one list, each up to where the next begins.
    *
    * @throws EOFException if the offsets do not fit the bytes
    */
-  public List<byte[]> elements(String name) throws IOException {
+  public void forEach(String name, ElementReader reader) throws IOException {
     List<Long> starts = offsets.getOrDefault(name, List.of());
     if (starts.isEmpty()) {
-      return List.of();
+      return;
     }
-    byte[] bytes = stored == null ? new byte[0] : stored.load();
-    DataInputStream header = new DataInputStream(new ByteArrayInputStream(bytes));
+    ByteBuffer bytes = stored == null ? ByteBuffer.allocate(0) : stored.load();
+    DataInputStream header =
+        new DataInputStream(new ByteBufferBackedInputStream(bytes.duplicate()));
     boolean compressed = header.readInt() >= WITH_COMPRESSION_FLAG && header.readBoolean();
-    NavigableSet<Long> bounds = new TreeSet<>(Set.of((long) bytes.length));
+    NavigableSet<Long> bounds = new TreeSet<>(Set.of((long) bytes.limit()));
     offsets.values().forEach(bounds::addAll);
-    if (bounds.first() < 0 || bounds.last() > bytes.length) {
+    if (bounds.first() < 0 || bounds.last() > bytes.limit()) {
       throw new EOFException();
     }
-    List<byte[]> elements = new ArrayList<>();
+    long previous = -1;
     for (long start : starts) {
       Long end = bounds.higher(start);
-      byte[] element = Arrays.copyOfRange(bytes, (int) start, (int) (end == null ? start : end));
-      elements.add(compressed ? uncompress(element) : element);
+      if (start <= previous || end == null || end - start > MOST_ELEMENT_BYTES) {
+        throw new EOFException();
+      }
+      previous = start;
+      byte[] element = new byte[(int) (end - start)];
+      bytes.position((int) start).get(element);
+      reader.read(compressed ? uncompress(element) : element);
     }
-    return elements;
   }
 
   private static byte[] uncompress(byte[] frames) throws IOException {
@@ -86,7 +99,7 @@ public final class SubtaskLists {
         SnappyStreamCompressionDecorator.INSTANCE.decorateWithCompression(
             new SequenceInputStream(
                 new ByteArrayInputStream(SNAPPY_IDENTIFIER), new ByteArrayInputStream(frames)))) {
-      return in.readAllBytes();
+      return in.readNBytes(MOST_ELEMENT_BYTES);
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
       throw (EOFException) new EOFException().initCause(e);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kinesisefo.cli.CliRun;
+import io.kinesisefo.cli.savepoint.Savepoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -148,7 +149,7 @@ class PositionsCommandTest {
   }
 
   static List<SourcePositions> read(String savepoint) throws IOException {
-    return SourcePositions.readAll(savepoint, new MissingFacts());
+    return SourcePositions.read(Savepoint.read(savepoint), null, new MissingFacts());
   }
 
   private static JsonNode json(String savepoint) throws IOException {
