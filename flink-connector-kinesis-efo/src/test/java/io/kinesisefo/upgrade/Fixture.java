@@ -61,6 +61,15 @@ enum Fixture {
     }
   },
 
+  /** That move is done, so the enumerator counts it. A placeholder has named the consumer. */
+  FINISHED_MOVE {
+    @Override
+    List<String> begin(History history) {
+      HALF_DONE_MOVE.begin(history);
+      return List.of("source.efo.consumer.name=flink-{job_id}");
+    }
+  },
+
   /** The second stream's shards have had heartbeats, and one of them no record. */
   SEVERAL_STREAMS {
     @Override

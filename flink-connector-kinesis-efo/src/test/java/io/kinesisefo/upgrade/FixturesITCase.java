@@ -2,6 +2,7 @@ package io.kinesisefo.upgrade;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.kinesisefo.emulator.KinesisEmulator;
@@ -18,9 +19,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -85,6 +88,16 @@ class FixturesITCase extends ClusterTest {
       job.await(() -> job.read().size() >= history.expected.size());
       assertThat(Traffic.byKey(job.read())).isEqualTo(Traffic.byKey(history.expected));
     }
+  }
+
+  /** Flink 1.20 cannot open these, so the build runs this again on Flink 2.x. */
+  @ParameterizedTest
+  @CsvSource({"100, UNACKNOWLEDGED_END", "101, UNACKNOWLEDGED_END", "101, HALF_DONE_MOVE"})
+  void restoresFromFlink2(String format, Fixture fixture, KinesisEmulator emulator)
+      throws Exception {
+    assumeThat(EnvironmentInformation.getVersion()).doesNotStartWith("1.");
+
+    readsExactlyTheRest(Fixture.ROOT.resolve(format + "/flink-2.3"), fixture, "EFO", 3, emulator);
   }
 
   @ParameterizedTest

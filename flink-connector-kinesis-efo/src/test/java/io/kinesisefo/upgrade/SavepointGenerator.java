@@ -105,6 +105,17 @@ class SavepointGenerator extends ClusterTest {
     }
   }
 
+  /** A restore takes the shard back. It starts from a released fixture, which never changes. */
+  @Test
+  void finishedMove() throws Exception {
+    Path halfDone = Fixture.ROOT.resolve("101/flink-1.20/half-done-move");
+    try (Job job =
+        new Job(begin(Fixture.FINISHED_MOVE)).from(halfDone.toUri().toString()).start()) {
+      job.await(() -> history.emulator.openSubscriptions() == 2);
+      keep(Fixture.FINISHED_MOVE, Savepoints.stop(job, scratch));
+    }
+  }
+
   @Test
   void severalStreams() throws Exception {
     try (Job job = new Job(begin(Fixture.SEVERAL_STREAMS)).start()) {
