@@ -13,6 +13,7 @@ final class BatchReader {
   private final Cursor cursor;
   private final Limit limit;
   private final Emitter<?>.ShardOutput output;
+  private final List<String> skips;
   private int index;
 
   /** Set while the record at {@link #index} is being unpacked. */
@@ -26,6 +27,7 @@ final class BatchReader {
     this.cursor = cursor;
     this.limit = limit;
     this.output = output;
+    skips = cursor.position().skips();
     skipEmitted();
   }
 
@@ -62,12 +64,14 @@ final class BatchReader {
       }
       byte[] data = record.data();
       aggregate = output.unpack(data, subSequence > 0);
-      if (aggregate == null && subSequence == 0) {
+      if (aggregate == null && subSequence == 0 && !isSkipped(record)) {
         output.emitRecord(record, data, null, 0);
       }
     }
     if (aggregate != null && subSequence < aggregate.size()) {
-      output.emitRecord(record, aggregate.data(subSequence), aggregate, subSequence);
+      if (!isSkipped(record)) {
+        output.emitRecord(record, aggregate.data(subSequence), aggregate, subSequence);
+      }
       if (++subSequence < aggregate.size()) {
         cursor.emitted(record, subSequence - 1);
         return;
@@ -78,5 +82,11 @@ final class BatchReader {
     aggregate = null;
     subSequence = 0;
     index++;
+  }
+
+  private boolean isSkipped(WireRecord record) {
+    return !skips.isEmpty()
+        && (skips.contains(record.sequenceNumber())
+            || skips.contains(record.sequenceNumber() + "," + subSequence));
   }
 }

@@ -1,6 +1,9 @@
 package io.kinesisefo.split;
 
+import static java.util.stream.Collectors.toUnmodifiableList;
+
 import java.io.Serializable;
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +24,7 @@ public final class Position implements Serializable {
   private final long subSequence;
   private final @Nullable String continuation;
   private final long readUpToMillis;
+  private final List<String> skips;
 
   public Position(
       long startMillis,
@@ -29,6 +33,24 @@ public final class Position implements Serializable {
       long subSequence,
       @Nullable String continuation,
       long readUpToMillis) {
+    this(
+        startMillis,
+        lastSequenceNumber,
+        lastArrivalMillis,
+        subSequence,
+        continuation,
+        readUpToMillis,
+        List.of());
+  }
+
+  private Position(
+      long startMillis,
+      @Nullable String lastSequenceNumber,
+      long lastArrivalMillis,
+      long subSequence,
+      @Nullable String continuation,
+      long readUpToMillis,
+      List<String> skips) {
     if (subSequence != WHOLE
         && (subSequence < 0 || lastSequenceNumber == null || continuation != null)) {
       throw new IllegalArgumentException("A sub-sequence number needs a record to lie in");
@@ -39,6 +61,7 @@ public final class Position implements Serializable {
     this.subSequence = subSequence;
     this.continuation = continuation;
     this.readUpToMillis = readUpToMillis;
+    this.skips = skips;
   }
 
   /** Nothing is read yet. Time 0 stands for the shard's beginning. */
@@ -95,6 +118,14 @@ public final class Position implements Serializable {
     return readUpToMillis;
   }
 
+  /**
+   * Records ahead that an operator has chosen to leave out, with {@code seek --skip}. Each is a
+   * sequence number, or that and a comma and the sub-sequence number of one user record.
+   */
+  public List<String> skips() {
+    return skips;
+  }
+
   /** The highest number that is behind us, if any. */
   public @Nullable String number() {
     return continuation != null ? continuation : lastSequenceNumber;
@@ -102,24 +133,60 @@ public final class Position implements Serializable {
 
   public Position withStart(long millis) {
     return new Position(
-        millis, lastSequenceNumber, lastArrivalMillis, subSequence, continuation, readUpToMillis);
+        millis,
+        lastSequenceNumber,
+        lastArrivalMillis,
+        subSequence,
+        continuation,
+        readUpToMillis,
+        skips);
   }
 
   /** Dates the last record. The start time moves back to it, if it was later. */
   public Position withLastArrival(long millis) {
     long start = Math.min(startMillis, millis);
     return new Position(
-        start, lastSequenceNumber, millis, subSequence, continuation, readUpToMillis);
+        start, lastSequenceNumber, millis, subSequence, continuation, readUpToMillis, skips);
   }
 
   public Position withReadUpTo(long millis) {
     return new Position(
-        startMillis, lastSequenceNumber, lastArrivalMillis, subSequence, continuation, millis);
+        startMillis,
+        lastSequenceNumber,
+        lastArrivalMillis,
+        subSequence,
+        continuation,
+        millis,
+        skips);
   }
 
   public Position withContinuation(String number) {
     return new Position(
-        startMillis, lastSequenceNumber, lastArrivalMillis, WHOLE, number, readUpToMillis);
+        startMillis, lastSequenceNumber, lastArrivalMillis, WHOLE, number, readUpToMillis, skips);
+  }
+
+  /** Keeps those of these {@link #skips} that are not behind it. */
+  public Position withSkips(List<String> wanted) {
+    return wanted.isEmpty() && skips.isEmpty()
+        ? this
+        : new Position(
+            startMillis,
+            lastSequenceNumber,
+            lastArrivalMillis,
+            subSequence,
+            continuation,
+            readUpToMillis,
+            wanted.stream().filter(this::isAhead).distinct().collect(toUnmodifiableList()));
+  }
+
+  private boolean isAhead(String skip) {
+    int comma = skip.indexOf(',');
+    String number = comma < 0 ? skip : skip.substring(0, comma);
+    int side = lastSequenceNumber == null ? 1 : SequenceNumbers.compare(number, lastSequenceNumber);
+    return side > 0
+        || (side == 0
+            && subSequence != WHOLE
+            && (comma < 0 || Long.parseLong(skip.substring(comma + 1)) > subSequence));
   }
 
   /** GetShardIterator is not known to accept continuation numbers, so polling does without. */

@@ -70,6 +70,18 @@ enum Fixture {
     }
   },
 
+  /** Inside an aggregate, with one of its later user records and one whole record to skip. */
+  SKIPS {
+    @Override
+    List<String> begin(History history) {
+      INSIDE_AGGREGATE.begin(history);
+      history.write(history.streams.get(0), 3);
+      history.expected.remove(3 + 100 + 1);
+      history.expected.remove(3 + 90);
+      return List.of();
+    }
+  },
+
   /** The second stream's shards have had heartbeats, and one of them no record. */
   SEVERAL_STREAMS {
     @Override

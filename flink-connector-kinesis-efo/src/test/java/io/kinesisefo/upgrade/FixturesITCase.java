@@ -92,7 +92,13 @@ class FixturesITCase extends ClusterTest {
 
   /** Flink 1.20 cannot open these, so the build runs this again on Flink 2.x. */
   @ParameterizedTest
-  @CsvSource({"100, UNACKNOWLEDGED_END", "101, UNACKNOWLEDGED_END", "101, HALF_DONE_MOVE"})
+  @CsvSource({
+    "100, UNACKNOWLEDGED_END",
+    "101, UNACKNOWLEDGED_END",
+    "101, HALF_DONE_MOVE",
+    "102, UNACKNOWLEDGED_END",
+    "102, HALF_DONE_MOVE"
+  })
   void restoresFromFlink2(String format, Fixture fixture, KinesisEmulator emulator)
       throws Exception {
     assumeThat(EnvironmentInformation.getVersion()).doesNotStartWith("1.");

@@ -8,6 +8,7 @@ import io.kinesisefo.cli.positions.PositionsCommand;
 import io.kinesisefo.cli.seek.SeekCommand;
 import io.kinesisefo.cli.status.StatusCommand;
 import io.kinesisefo.cli.tail.TailCommand;
+import io.kinesisefo.deserializer.guard.RecordFailure;
 import java.util.ResourceBundle;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -91,6 +92,9 @@ public final class Main {
     }
     Object message = cause.getMessage() == null ? cause : cause.getMessage();
     command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
+    if (cause instanceof RecordFailure) {
+      command.getErr().println("The record's fault: " + cause.getCause());
+    }
     return ExitCode.SOFTWARE;
   }
 

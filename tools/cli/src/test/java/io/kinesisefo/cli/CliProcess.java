@@ -16,10 +16,15 @@ public final class CliProcess implements AutoCloseable {
   private final Process process;
 
   public CliProcess(String... args) throws IOException {
+    this(512, args);
+  }
+
+  public CliProcess(int heapMebibytes, String... args) throws IOException {
     ProcessBuilder java =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
+            "-Xmx" + heapMebibytes + "m",
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName());

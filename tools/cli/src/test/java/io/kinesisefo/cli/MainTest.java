@@ -56,7 +56,7 @@ class MainTest {
         "tail --limit 0 | at least 1",
         "tail --stream orders --start -5 | -30s, -5m",
         "status --stream orders --sample 10 | such as 10s",
-        "seek in out | Give --after or --start",
+        "seek in out | Give --skip, --after or --start",
         "check --stream-arn arn:aws:kinesis:us-east-1:123456789012:stream/s | needs a consumer",
         "demo --seconds 0 | from 1 to 60",
         "demo --aws | needs --region",

@@ -1,11 +1,14 @@
 package io.kinesisefo.cli.flink;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -43,12 +46,21 @@ public final class SourceRunner<T, S extends SourceSplit> {
 
   private final Source<T, S, ?> source;
   private final Consumer<T> sink;
+  private Function<S, @Nullable SourceEvent> passOver = split -> null;
   private volatile boolean stopped;
 
   /** The sink is called on the thread of {@link #run}, and slows the source down by blocking. */
   public SourceRunner(Source<T, S, ?> source, Consumer<T> sink) {
     this.source = source;
     this.sink = sink;
+  }
+
+  /**
+   * Keeps each split from the reader for which the function gives an event. The enumerator gets
+   * that event in the reader's name. Call it before {@link #run}.
+   */
+  public void passOver(Function<S, @Nullable SourceEvent> answer) {
+    passOver = answer;
   }
 
   /** Reads until the source ends, which gives true, until it fails, or until {@link #stop}. */
@@ -93,7 +105,16 @@ public final class SourceRunner<T, S extends SourceSplit> {
   private final class EnumeratorContext implements SplitEnumeratorContext<S> {
     @Override
     public void assignSplits(SplitsAssignment<S> splits) {
-      mailbox.add((enumerator, reader) -> splits.assignment().values().forEach(reader::addSplits));
+      List<S> wanted = new ArrayList<>();
+      for (S split : splits.assignment().getOrDefault(SUBTASK, List.of())) {
+        SourceEvent answer = passOver.apply(split);
+        if (answer == null) {
+          wanted.add(split);
+        } else {
+          mailbox.add((enumerator, reader) -> enumerator.handleSourceEvent(SUBTASK, answer));
+        }
+      }
+      mailbox.add((enumerator, reader) -> reader.addSplits(wanted));
     }
 
     @Override

@@ -36,6 +36,10 @@ public final class SourceFlags {
       description = "Use GetRecords: no consumer, but it shares each shard's read limits.")
   boolean polling;
 
+  public Map<String, String> payloadOptions() {
+    return streams.payloadOptions();
+  }
+
   /**
    * The source's options.
    *

@@ -56,6 +56,17 @@ public final class StreamFlags {
     return completed(options, environment);
   }
 
+  /** The options that a table has beside the source's, to unwrap and split payloads. */
+  Map<String, String> payloadOptions() {
+    Map<String, String> options = new TreeMap<>(others);
+    options.keySet().removeIf(key -> !isForPayloads(key));
+    return options;
+  }
+
+  private static boolean isForPayloads(String key) {
+    return key.matches("payload\\.(wrapper|split|max-inflated-size)|csv\\..*");
+  }
+
   /** Asks Kinesis for the ARN of a name. Anything else is left for the source to judge. */
   String arnOf(String stream, Map<String, String> environment) {
     if (!stream.matches("[\\w.-]{1,128}")) {
@@ -87,12 +98,15 @@ public final class StreamFlags {
     options.values().removeIf(String::isEmpty);
     for (String key : others.keySet()) {
       // The source ignores such keys, since it may be given a whole job's configuration.
-      if (!key.matches("(source|stream|aws|retry-strategy|scan)\\..*")) {
+      if (!key.matches("(source|stream|aws|retry-strategy|scan)\\..*") && !isForPayloads(key)) {
         throw new IllegalArgumentException(
-            "Unknown option '" + key + "'. The source's keys begin with source., stream. or aws.");
+            "Unknown option '"
+                + key
+                + "'. Keys begin with source., stream. or aws., or are payload.wrapper or payload.split.");
       }
     }
     options.putAll(others);
+    options.keySet().removeIf(StreamFlags::isForPayloads);
     Endpoints.addDummyCredentialsIfLocal(options, environment);
     return options;
   }

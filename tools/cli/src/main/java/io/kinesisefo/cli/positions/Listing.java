@@ -58,7 +58,7 @@ public final class Listing {
           parents.isEmpty() ? "-" : String.join(",", parents).replaceAll("shardId-0{0,11}", ""),
           shard.status.toString(),
           time == null ? "-" : Table.age(Duration.between(time, now)),
-          requireNonNullElse(shard.place(), "-"));
+          requireNonNullElse(shard.place(), "-") + ShardPosition.spellSkips(shard.position));
     }
     return (stream.arn.isEmpty() ? "Its stream" : stream.arn) + "\n" + rows;
   }
@@ -107,6 +107,9 @@ public final class Listing {
     Instant time = readUpTo(shard);
     ArrayNode parents = node.put("id", shard.shard.id()).putArray("parents");
     shard.shard.parents().forEach(parents::add);
+    if (position != null && !position.skips().isEmpty()) {
+      position.skips().forEach(node.putArray("skips")::add);
+    }
     return node.put("status", shard.status.toString())
         .put("position", shard.place())
         .put("continuation", position == null ? null : position.continuation())

@@ -63,6 +63,13 @@ public final class ShardPosition {
     return isInAggregate(position) ? record + "," + position.subSequence() : record;
   }
 
+  /** What follows a position in a table. */
+  public static String spellSkips(@Nullable Position position) {
+    return position == null || position.skips().isEmpty()
+        ? ""
+        : " without " + String.join(" ", position.skips());
+  }
+
   static boolean isInAggregate(Position position) {
     return position.subSequence() != Position.WHOLE;
   }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,10 @@ final class MetadataReader {
     String id = String.format("%016x%016x", in.readLong(), in.readLong());
     Span idSpan = since(start);
     int parallelism = in.readInt();
+    // Flink's loader sizes a map by it.
+    if (parallelism > KeyGroupRangeAssignment.UPPER_BOUND_MAX_PARALLELISM) {
+      throw new EOFException();
+    }
     skip(Integer.BYTES);
     start = position();
     StoredBytes coordinator = bytes();

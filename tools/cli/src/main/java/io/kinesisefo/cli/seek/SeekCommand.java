@@ -42,7 +42,7 @@ import picocli.CommandLine.Spec;
     description = "Copy a savepoint with other positions, and all other state as it was.",
     footer = {
       "%nExamples:",
-      "  kinesis-efo seek SAVEPOINT OUTPUT --after orders,shardId-000000000003,NUMBER",
+      "  kinesis-efo seek SAVEPOINT OUTPUT --skip orders,shardId-000000000003,NUMBER",
       "  kinesis-efo seek SAVEPOINT OUTPUT --start -1h",
     })
 public final class SeekCommand implements Callable<Integer> {
@@ -59,6 +59,12 @@ public final class SeekCommand implements Callable<Integer> {
   @Parameters(index = "1", paramLabel = "OUTPUT", description = "A new directory for the copy.")
   String output = "";
 
+  @Option(
+      names = "--skip",
+      paramLabel = "STREAM,SHARD,NUMBER[,SUB]",
+      description = "Leave out this one record, and keep the shard's position. May be repeated.")
+  List<String> skips = new ArrayList<>();
+
   @Mixin StartFlags flags = new StartFlags();
 
   @Option(
@@ -72,20 +78,31 @@ public final class SeekCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (!flags.hasStart() && !flags.hasShards()) {
-      throw new ParameterException(spec.commandLine(), "Give --after or --start.");
+    if (!flags.hasStart() && !flags.hasShards() && skips.isEmpty()) {
+      throw new ParameterException(spec.commandLine(), "Give --skip, --after or --start.");
     }
     Savepoint savepoint = Savepoint.read(input);
     savepoint.choice().ifPresent(spec.commandLine().getErr()::println);
     List<SourcePositions> sources = SourcePositions.read(savepoint, source, new MissingFacts());
-    SourceConfig wanted = parse(sources);
+    SourceConfig wanted;
+    List<Skip> unwanted;
+    try {
+      wanted = parse(sources);
+      unwanted =
+          skips.stream()
+              .map(text -> new Skip(text, stream -> arnOf(stream, sources)))
+              .collect(toList());
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
+    }
+    Set<String> namedStreams = new TreeSet<>(wanted.shardPositions.keySet());
+    unwanted.forEach(skip -> namedStreams.add(skip.streamArn));
     SavepointCopy copy = new SavepointCopy(savepoint);
     for (StoredOperator operator : savepoint.operators) {
       for (SourcePositions each : sources) {
-        boolean named =
-            !Collections.disjoint(each.streams.keySet(), wanted.shardPositions.keySet());
+        boolean named = !Collections.disjoint(each.streams.keySet(), namedStreams);
         if (each.operatorId.equals(operator.id) && (named || flags.hasStart())) {
-          copy.replaceSourceState(operator, seek(each, wanted));
+          copy.replaceSourceState(operator, seek(each, wanted, unwanted));
         }
       }
     }
@@ -109,16 +126,12 @@ public final class SeekCommand implements Callable<Integer> {
     Map<String, String> options = new TreeMap<>();
     options.put(KinesisEfoOptions.STREAM_ARN.key(), String.join(";", arns));
     options.put(KinesisEfoOptions.READER_TYPE.key(), "POLLING");
-    try {
-      flags.addTo(options, stream -> arnOf(stream, sources));
-      SourceConfig config = SourceConfig.parse(options);
-      if (!config.finishedShards.isEmpty()) {
-        throw new IllegalArgumentException("--after needs a position, not FINISHED.");
-      }
-      return config;
-    } catch (IllegalArgumentException e) {
-      throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);
+    flags.addTo(options, stream -> arnOf(stream, sources));
+    SourceConfig config = SourceConfig.parse(options);
+    if (!config.finishedShards.isEmpty()) {
+      throw new IllegalArgumentException("--after needs a position, not FINISHED.");
     }
+    return config;
   }
 
   /** Two sources of one stream stand at different places, so one position cannot suit both. */
@@ -138,7 +151,8 @@ public final class SeekCommand implements Callable<Integer> {
     return found.get(0);
   }
 
-  private EnumeratorState seek(SourcePositions positions, SourceConfig wanted) {
+  private EnumeratorState seek(
+      SourcePositions positions, SourceConfig wanted, List<Skip> unwanted) {
     EnumeratorState state = positions.enumerator;
     if (state == null) {
       throw new IllegalArgumentException(
@@ -158,6 +172,9 @@ public final class SeekCommand implements Callable<Integer> {
         seek.startAt(latest ? nowMillis : wanted.startMillis, nowMillis);
       }
       wanted.shardPositions.getOrDefault(stream.arn(), Map.of()).forEach(seek::move);
+      unwanted.stream()
+          .filter(skip -> skip.streamArn.equals(stream.arn()))
+          .forEach(skip -> seek.skip(skip.shardId, skip.record));
       streams.add(seek.result());
       report.add(seek.report());
     }

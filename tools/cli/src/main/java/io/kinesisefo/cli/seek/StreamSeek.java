@@ -98,10 +98,7 @@ final class StreamSeek {
 
   /** Moves one shard, and leaves its parents and children as they are. */
   void move(String id, Position target) {
-    ShardState shard = after.get(id);
-    if (shard == null) {
-      throw refusal(id, "is not in the savepoint. It has expired, or was created later.");
-    }
+    ShardState shard = get(id);
     for (ShardState child : after.values()) {
       if (child.shard().parents().contains(id)
           && (isFinished(child) || child.position().number() != null)) {
@@ -119,9 +116,23 @@ final class StreamSeek {
     // No unread record is older than before, which spares the job a search for trimmed ones.
     put(shard, target.withReadUpTo(Math.max(0, old.readUpToMillis())));
     notes.add(
-        ("This skips all of " + id + " between the two positions. To print those records:\n")
+        ("This skips all of "
+                + id
+                + " between the two positions, where --skip would leave out one record. To print them:\n")
             + ("  kinesis-efo tail --replay " + stored.arn() + "," + id + ",")
             + (RangeExport.firstOf(old) + "," + target.lastSequenceNumber()));
+  }
+
+  /** Leaves one record out, and reads all before it. */
+  void skip(String id, String record) {
+    ShardState shard = get(id);
+    List<String> skips = new ArrayList<>(shard.position().skips());
+    skips.add(record);
+    Position position = shard.position().withSkips(skips);
+    if (isFinished(shard) || !position.skips().contains(record)) {
+      throw refusal(id, "has already been read beyond " + record + ". Use an earlier savepoint.");
+    }
+    after.put(id, new ShardState(shard.shard(), position, shard.status(), shard.moves()));
   }
 
   StreamState result() {
@@ -147,14 +158,28 @@ final class StreamSeek {
     return text.toString();
   }
 
+  private ShardState get(String id) {
+    ShardState shard = after.get(id);
+    if (shard == null) {
+      throw refusal(id, "is not in the savepoint. It has expired, or was created later.");
+    }
+    return shard;
+  }
+
   private void put(ShardState shard, Position position) {
     after.put(
         shard.shard().id(),
-        new ShardState(shard.shard(), position, ShardStatus.WAITING, shard.moves()));
+        new ShardState(
+            shard.shard(),
+            position.withSkips(shard.position().skips()),
+            ShardStatus.WAITING,
+            shard.moves()));
   }
 
   private static String place(ShardState shard) {
-    return isFinished(shard) ? "FINISHED" : ShardPosition.spell(shard.position());
+    return isFinished(shard)
+        ? "FINISHED"
+        : ShardPosition.spell(shard.position()) + ShardPosition.spellSkips(shard.position());
   }
 
   private static boolean isFinished(ShardState shard) {

@@ -1,6 +1,7 @@
 package io.kinesisefo.cli.tail;
 
 import io.kinesisefo.KinesisEfoSource;
+import io.kinesisefo.deserializer.options.PayloadOptions;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -26,9 +27,10 @@ import picocli.CommandLine.Spec;
             + " deregisters it when it ends. AWS takes some seconds to activate one.%n",
     footer = {
       "%nExamples:",
-      "  kinesis-efo tail --stream-arn arn:aws:kinesis:us-east-1:123456789012:stream/orders",
+      "  kinesis-efo tail --stream orders --region us-east-1 --shard 3 --start -5m --json",
+      "  kinesis-efo tail --stream ARN -o payload.wrapper=GZIP -o payload.split=JSON",
       "  kinesis-efo tail --stream-pattern 'orders-.*' --region us-east-1 --polling --metadata",
-      "  kinesis-efo tail --stream-arn ARN --start trim-horizon --stop latest > dump.txt",
+      "  kinesis-efo tail --stream ARN --start trim-horizon --stop latest > dump.txt",
     })
 public final class TailCommand implements Callable<Integer> {
   @Mixin TailOptions options = new TailOptions();
@@ -46,7 +48,7 @@ public final class TailCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    try (TailJob job = new TailJob(source())) {
+    try (TailJob job = new TailJob(source(), options.shardId())) {
       Runtime.getRuntime().addShutdownHook(new Thread(job::close, "tail-shutdown"));
       print(job);
     }
@@ -60,7 +62,7 @@ public final class TailCommand implements Callable<Integer> {
     try {
       return KinesisEfoSource.<byte[]>builder()
           .setSourceConfig(Configuration.fromMap(options.toSourceOptions(System.getenv())))
-          .setDeserializer(format)
+          .setDeserializer(new PayloadOptions(options.flags.payloadOptions()).around(format))
           .build();
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), String.valueOf(e.getMessage()), e);

@@ -2,6 +2,8 @@ package io.kinesisefo.cli.tail;
 
 import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.cli.flink.SourceRunner;
+import io.kinesisefo.event.SplitFinishedEvent;
+import io.kinesisefo.split.ShardSplit;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -17,12 +19,18 @@ final class TailJob implements AutoCloseable {
 
   private final BlockingQueue<byte[]> lines = new ArrayBlockingQueue<>(64);
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-  private final SourceRunner<byte[], ?> runner;
+  private final SourceRunner<byte[], ShardSplit> runner;
   private volatile boolean closed;
 
-  /** Starts reading. */
-  TailJob(KinesisEfoSource<byte[]> source) {
+  /** Starts reading one shard, or all if its id is empty. */
+  TailJob(KinesisEfoSource<byte[]> source, String shardId) {
     runner = new SourceRunner<>(source, this::enqueue);
+    // Any other shard reaches its stop at once, so no call is made for it.
+    runner.passOver(
+        split ->
+            shardId.isEmpty() || split.shard().id().equals(shardId)
+                ? null
+                : new SplitFinishedEvent(split));
     Thread thread = new Thread(this::read, "tail-source");
     thread.setDaemon(true);
     thread.start();

@@ -76,6 +76,8 @@ class SeekCommandTest {
         "100/flink-1.20/sql | --after=orders,shardId-000000000000,4.9E+55 | no sequence number",
         "100/flink-1.20/sql | --after=orders,shardId-000000000000,FINISHED | needs a position",
         "100/flink-1.20/sql | --start=2026-01-01T00:00:00 | no time zone",
+        "100/flink-1.20/sql | --skip=orders,shardId-000000000000,1 | already been read beyond",
+        "100/flink-1.20/sql | --skip=orders,0,1 | STREAM,SHARD,NUMBER",
         "100/flink-1.20/replay | --start=latest | is a replay",
         "apache-layout/flink-1.20/split-2 | --start=latest | Apache's connectors",
       })

@@ -108,21 +108,39 @@ class SeekITCase {
     List<StoredRecord> rest = from(3 * PER_HOUR);
     StoredRecord skipped = rest.remove(0);
 
-    readsExactly(rest, after(skipped));
+    readsExactly(rest, "--after=" + place(skipped));
+  }
+
+  /** The second seek starts from the first one's copy, as after another crash. */
+  @Test
+  void skipsSingleRecordsAndNoneBeforeThem(@TempDir Path first) {
+    List<StoredRecord> rest = from(3 * PER_HOUR);
+    assertThat(
+            new CliRun("seek", checkpoint, "" + first, "--skip=" + place(rest.remove(20))).exitCode)
+        .isZero();
+
+    readsExactly(rest, "" + first, "--skip=" + place(rest.remove(29)) + ",0");
   }
 
   @Test
   void refusesToGoBackInAShardWhoseChildrenHaveBegun() {
     CliRun run =
         new CliRun(
-            "seek", checkpoint, "" + output, after(orders.records("shardId-000000000000").get(0)));
+            "seek",
+            checkpoint,
+            "" + output,
+            "--after=" + place(orders.records("shardId-000000000000").get(0)));
 
     assertThat(run.exitCode).isOne();
     assertThat(run.errors).contains("has begun", "--start");
   }
 
   private void readsExactly(List<StoredRecord> expected, String flag) {
-    CliRun run = new CliRun("seek", checkpoint, "" + output, flag);
+    readsExactly(expected, checkpoint, flag);
+  }
+
+  private void readsExactly(List<StoredRecord> expected, String input, String flag) {
+    CliRun run = new CliRun("seek", input, "" + output, flag);
     assertThat(run.exitCode).as(run.errors).isZero();
     LocalFlink.Job job = start(output);
     Awaitility.await().atMost(Duration.ofMinutes(1)).until(job::hasFinished);
@@ -176,8 +194,8 @@ class SeekITCase {
     return new ArrayList<>(WRITTEN.subList(index, WRITTEN.size()));
   }
 
-  private static String after(StoredRecord record) {
-    return "--after=" + String.join(",", orders.arn(), record.shardId(), record.sequenceNumber());
+  private static String place(StoredRecord record) {
+    return String.join(",", orders.arn(), record.shardId(), record.sequenceNumber());
   }
 
   private static Map<String, List<String>> byKey(Collection<String> values) {

@@ -4,15 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kinesisefo.cli.CliProcess;
+import io.kinesisefo.cli.CliRun;
 import io.kinesisefo.emulator.EmulatedStream;
 import io.kinesisefo.emulator.KinesisEmulator;
+import io.kinesisefo.emulator.Rule;
 import io.kinesisefo.emulator.Settings;
 import io.kinesisefo.emulator.StoredRecord;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -125,6 +132,62 @@ class TailITCase {
       assertThat(tail.exitCode()).isZero();
       assertThat(emulator.calls("RegisterStreamConsumer")).isEmpty();
     }
+  }
+
+  @Test
+  void unwrapsAndSplitsTheLastMinutesOfAStreamThatIsGivenByName() throws Exception {
+    EmulatedStream logs = emulator.createStream("logs", 1);
+    ByteArrayOutputStream gzip = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(gzip)) {
+      out.write("{\"a\":1}{\"a\":\"é\"}".getBytes(UTF_8));
+    }
+    StoredRecord record = logs.put("key", gzip.toByteArray());
+    StoredRecord bad = put(logs, "no gzip");
+
+    try (CliProcess tail =
+        tail(
+            "--stream=logs",
+            "--region=us-east-1",
+            "--start",
+            "-5m",
+            "--json",
+            "-opayload.wrapper=gzip",
+            "-opayload.split=json")) {
+      JsonNode first = new ObjectMapper().readTree(tail.out.readLine());
+      assertThat(first.path("data").asText()).isEqualTo("{\"a\":1}");
+      assertThat(first.path("sequenceNumber").asText()).isEqualTo(number(record));
+      assertThat(tail.out.readLine()).endsWith("\"data\":\"{\\\"a\\\":\\\"é\\\"}\"}");
+      assertThat(tail.exitCode()).isOne();
+      assertThat(tail.errors()).contains(number(bad), "The record's fault").doesNotContain("\tat ");
+    }
+  }
+
+  @Test
+  void readsOneShardToItsEndAndCallsForNoOther() throws Exception {
+    put(orders, "parent");
+    List<String> children = orders.split("shardId-000000000000");
+    children.forEach(id -> orders.putToShard(id, "key", id.getBytes(UTF_8)));
+    orders.merge(children.get(0), children.get(1));
+    put(orders, "grandchild");
+    List<Rule> others = new ArrayList<>();
+    for (int id : new int[] {0, 1, 3}) {
+      others.add(emulator.faults().hang("SubscribeToShard").forShard("shardId-00000000000" + id));
+    }
+
+    try (CliProcess tail = tail("--stream", orders.arn(), "--shard=2", "--start=trim-horizon")) {
+      assertThat(tail.out.lines()).containsExactly("shardId-000000000002");
+      assertThat(tail.exitCode()).isZero();
+      assertThat(others).allMatch(rule -> rule.hits() == 0);
+    }
+    assertThat(
+            new CliRun(
+                    "tail",
+                    "--endpoint=" + emulator.endpoint(),
+                    "--stream",
+                    orders.arn(),
+                    "--shard=9")
+                .errors)
+        .contains("has no shard shardId-000000000009");
   }
 
   @Test
