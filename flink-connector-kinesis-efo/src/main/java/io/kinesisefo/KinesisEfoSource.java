@@ -5,14 +5,18 @@ import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.deserializer.wrap.Renewing;
 import io.kinesisefo.enumerator.EnumeratorState;
 import io.kinesisefo.enumerator.KinesisEfoEnumerator;
+import io.kinesisefo.kinesis.Kinesis;
+import io.kinesisefo.loop.Clock;
 import io.kinesisefo.loop.SystemClock;
 import io.kinesisefo.reader.KinesisEfoReader;
+import io.kinesisefo.reader.PastReader;
 import io.kinesisefo.sdk.ClosingClasses;
 import io.kinesisefo.sdk.SdkKinesis;
 import io.kinesisefo.split.ShardSplit;
 import io.kinesisefo.state.EnumeratorStateSerializer;
 import io.kinesisefo.state.SplitSerializer;
 import java.util.Random;
+import java.util.function.BiFunction;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -26,6 +30,7 @@ import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +55,12 @@ public final class KinesisEfoSource<T>
 
   private final SourceConfig config;
   private final KinesisDeserializer<T> deserializer;
+
+  /**
+   * Whether this part of a HybridSource is over. The HybridSource sends a subtask a copy of this
+   * very object from the JobManager, whenever it makes a reader.
+   */
+  private volatile boolean isPast;
 
   KinesisEfoSource(SourceConfig config, KinesisDeserializer<T> deserializer) {
     this.config = config;
@@ -79,9 +90,13 @@ public final class KinesisEfoSource<T>
   @Internal
   @Override
   public SourceReader<T, ShardSplit> createReader(SourceReaderContext context) throws Exception {
+    if (isPast) {
+      return new PastReader<>();
+    }
     KinesisEfoReader.open(deserializer, context);
-    return new KinesisEfoReader<>(
-        context, config, new SdkKinesis(config), new SystemClock(), new Random(), deserializer);
+    return withThreads(
+        (kinesis, clock) ->
+            new KinesisEfoReader<>(context, config, kinesis, clock, new Random(), deserializer));
   }
 
   @Internal
@@ -113,7 +128,24 @@ public final class KinesisEfoSource<T>
   private KinesisEfoEnumerator newEnumerator(
       SplitEnumeratorContext<ShardSplit> context, @Nullable EnumeratorState restored) {
     ClosingClasses.load(KinesisEfoSource.class);
-    return new KinesisEfoEnumerator(
-        context, config, new SdkKinesis(config), new SystemClock(), new Random(), restored);
+    KinesisEfoEnumerator enumerator =
+        withThreads(
+            (kinesis, clock) ->
+                new KinesisEfoEnumerator(context, config, kinesis, clock, new Random(), restored));
+    isPast = false;
+    enumerator.onHybridClose(() -> isPast = true);
+    return enumerator;
+  }
+
+  /** What is made closes the client and the clock. If making it fails, this does. */
+  private <R> R withThreads(BiFunction<Kinesis, Clock, R> make) {
+    Kinesis kinesis = new SdkKinesis(config);
+    Clock clock = new SystemClock();
+    try {
+      return make.apply(kinesis, clock);
+    } catch (RuntimeException | Error e) {
+      IOUtils.closeAllQuietly(kinesis, clock);
+      throw e;
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.kinesisefo.enumerator;
 import io.kinesisefo.config.ConsumerClaims;
 import io.kinesisefo.config.ConsumerConfig;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.enumerator.assigner.FlinkJob;
 import io.kinesisefo.enumerator.assigner.RateShares;
 import io.kinesisefo.enumerator.assigner.ReaderRegistry;
 import io.kinesisefo.enumerator.assigner.ShardLog;
@@ -13,7 +14,9 @@ import io.kinesisefo.enumerator.discovery.StreamDiscovery;
 import io.kinesisefo.enumerator.graph.CheckpointTracker;
 import io.kinesisefo.enumerator.graph.Frontier;
 import io.kinesisefo.enumerator.graph.ShardGraph;
+import io.kinesisefo.event.FirstAnswerEvent;
 import io.kinesisefo.event.LogLineEvent;
+import io.kinesisefo.event.ProgressEvent;
 import io.kinesisefo.event.RateUsageEvent;
 import io.kinesisefo.event.ReportSplitsEvent;
 import io.kinesisefo.event.SplitFinishedEvent;
@@ -28,6 +31,7 @@ import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.loss.LegacyStateGuard;
 import io.kinesisefo.metrics.EnumeratorMetrics;
+import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +43,7 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
+import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +79,8 @@ public final class KinesisEfoEnumerator
   /** Flink does not say when one of a subtask's concurrent attempts fails, so steps must look. */
   private static final long BOUNDED_STEP_INTERVAL_MILLIS = 30_000;
 
+  private static final long HYBRID_INTERVAL_MILLIS = 500;
+
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
   private final CheckpointTracker checkpoints = new CheckpointTracker();
   private final Frontier frontier = new Frontier();
@@ -87,6 +94,7 @@ public final class KinesisEfoEnumerator
   private final Consumers consumers;
   private final StreamDiscovery discovery;
   private final ShardMover mover;
+  private final EnumeratorMetrics metrics;
   private final RateShares rateShares;
   private final SplitAssigner assigner;
   private final @Nullable EnumeratorState restored;
@@ -95,6 +103,11 @@ public final class KinesisEfoEnumerator
   private boolean readersHaveState;
 
   private @Nullable RuntimeException failure;
+
+  /** Whether any shard has answered, in this run or in the one that was restored. */
+  private boolean hasRead;
+
+  private Runnable onClose = () -> {};
 
   /** It closes the client and the clock. The simulation passes its own, and a seeded random. */
   public KinesisEfoEnumerator(
@@ -114,7 +127,7 @@ public final class KinesisEfoEnumerator
     log = new SparingLog(loop, job, line -> {});
     shardLog = new ShardLog(log);
     FailureRules rules = new FailureRules(config, loop, log, random);
-    EnumeratorMetrics metrics = new EnumeratorMetrics(context.metricGroup(), config);
+    metrics = new EnumeratorMetrics(context.metricGroup(), config);
     DataLoss dataLoss = new DataLoss(config.failOnDataLoss, metrics.dataLossEvents, log);
     readers = new ReaderRegistry(context);
     ConsumerConfig consumer = config.consumer == null ? null : config.consumer.forJob(job);
@@ -122,16 +135,27 @@ public final class KinesisEfoEnumerator
     discovery =
         new StreamDiscovery(
             config, consumers, kinesis, rules, loop, log, dataLoss, frontier, checkpoints);
-    mover = new ShardMover(frontier, readers, checkpoints, loop, shardLog, metrics.shardMoves);
+    mover =
+        new ShardMover(config, frontier, readers, checkpoints, loop, shardLog, metrics.shardMoves);
     rateShares = new RateShares(readers, loop);
     assigner =
         new SplitAssigner(
             config, discovery, frontier, readers, mover, checkpoints, metrics, loop, log);
   }
 
+  /** Sets what runs when the enumerator is closed as a part of a HybridSource. */
+  public void onHybridClose(Runnable action) {
+    onClose = readers.isInHybridSource() ? action : onClose;
+  }
+
   @Override
   public void start() {
     ConsumerClaims.claim(this, config, context.metricGroup().getAllVariables());
+    start(FlinkJob.checkpointing(context, config.isBounded()));
+  }
+
+  /** Starts in a job that is known to checkpoint in this way. */
+  public void start(FlinkJob.Checkpointing checkpointing) {
     loop.onWork(this::scheduleStep);
     String how = restored == null ? "Starting without state. " : "Starting from restored state. ";
     log.info("starts", how + config.description);
@@ -139,9 +163,14 @@ public final class KinesisEfoEnumerator
       discovery.start();
     } else {
       discovery.restore(restored.discovery(), restored.streams());
+      hasRead =
+          restored.streams().stream()
+              .flatMap(stream -> stream.shards().stream())
+              .anyMatch(shard -> shard.position().lastArrivalMillis() != Position.UNKNOWN);
     }
-    if (config.balanceLoad) {
-      mover.start();
+    assigner.start(checkpointing);
+    if (readers.isInHybridSource()) {
+      keepDismissingEarlierParts();
     }
     if (config.hasRateLimit()) {
       rateShares.start();
@@ -164,19 +193,17 @@ public final class KinesisEfoEnumerator
   @Override
   public void addSplitsBack(List<ShardSplit> splits, int subtask) {
     readerLost(subtask);
+    if (failure != null) {
+      return;
+    }
     splits.forEach(split -> shardLog.returned(split, subtask));
     splits.forEach(split -> graphOf(split).ifPresent(graph -> graph.splitReturned(split)));
     scheduleStep();
   }
 
-  /**
-   * Our readers never ask. After a failover, a HybridSource puts a subtask without splits back on
-   * its first source, whose reader asks us, and makes way for ours only once it has been dismissed.
-   */
+  /** Only the reader of another part of a HybridSource asks, and a timer answers it. */
   @Override
-  public void handleSplitRequest(int subtask, @Nullable String hostname) {
-    context.signalNoMoreSplits(subtask);
-  }
+  public void handleSplitRequest(int subtask, @Nullable String hostname) {}
 
   /** Of a subtask's concurrent attempts only one is spoken to, so only that one sends events. */
   @Override
@@ -186,6 +213,9 @@ public final class KinesisEfoEnumerator
 
   @Override
   public void handleSourceEvent(int subtask, SourceEvent event) {
+    if (failure != null) {
+      return;
+    }
     if (event instanceof ReportSplitsEvent) {
       readers.reported(subtask);
       ((ReportSplitsEvent) event).splits.forEach(split -> splitRestored(split, subtask));
@@ -197,8 +227,12 @@ public final class KinesisEfoEnumerator
       graphOf(split).ifPresent(graph -> graph.splitFinished(split));
     } else if (event instanceof SplitHandedOverEvent) {
       mover.handedOver((SplitHandedOverEvent) event);
+    } else if (event instanceof ProgressEvent) {
+      readers.progressed(subtask, (ProgressEvent) event);
+    } else if (event instanceof FirstAnswerEvent) {
+      loop.execute(() -> firstAnswer((FirstAnswerEvent) event));
     } else if (event instanceof SplitLoadsEvent) {
-      readers.loadsReported(subtask, (SplitLoadsEvent) event);
+      mover.loadsReported((SplitLoadsEvent) event);
       return; // The next step comes soon enough, and one for each report would be dear.
     } else if (event instanceof RateUsageEvent) {
       rateShares.used(subtask, (RateUsageEvent) event);
@@ -206,7 +240,7 @@ public final class KinesisEfoEnumerator
     } else if (event instanceof LogLineEvent) {
       log.relay(subtask, ((LogLineEvent) event).line);
       return;
-    } else {
+    } else if (event instanceof SplitUnreadableEvent) {
       ShardSplit split = ((SplitUnreadableEvent) event).split;
       discovery.watcherOf(split).ifPresent(watcher -> watcher.investigate(split));
     }
@@ -237,6 +271,8 @@ public final class KinesisEfoEnumerator
     ConsumerClaims.release(this);
     try (kinesis;
         loop) {
+      onClose.run();
+      metrics.close();
       consumers.close();
     }
   }
@@ -252,7 +288,15 @@ public final class KinesisEfoEnumerator
     } else {
       shardLog.restored(split, subtask);
       graph.splitRestored(split, subtask);
-      readers.reads(subtask, split.streamArn());
+      assigner.tellOfStream(subtask, graph);
+    }
+  }
+
+  /** A job that has once read rides out any outage. One that never has is set up wrongly. */
+  private void firstAnswer(FirstAnswerEvent event) {
+    hasRead |= event.failure == null;
+    if (!hasRead) {
+      throw new FlinkRuntimeException(event.failure);
     }
   }
 
@@ -262,8 +306,17 @@ public final class KinesisEfoEnumerator
 
   private void readerLost(int subtask) {
     readers.lost(subtask);
-    mover.readerLost(subtask);
+    try {
+      mover.readerLost(subtask);
+    } catch (FlinkRuntimeException e) {
+      fail(e);
+    }
     frontier.held.of(subtask).forEach(shard -> shard.graph.readerLost(shard));
+  }
+
+  private void keepDismissingEarlierParts() {
+    readers.dismissEarlierParts();
+    loop.schedule(HYBRID_INTERVAL_MILLIS, this::keepDismissingEarlierParts);
   }
 
   private void keepStepping() {
@@ -285,12 +338,18 @@ public final class KinesisEfoEnumerator
         assigner.step(readersHaveState);
       }
     } catch (RuntimeException e) {
-      failure = e;
+      fail(e);
+    }
+  }
+
+  private void fail(RuntimeException cause) {
+    if (failure == null) {
+      failure = cause;
       // Flink fails the job for an exception from this handler, but not from a plain task.
       context.callAsync(
-          () -> e,
-          (cause, unused) -> {
-            throw cause;
+          () -> cause,
+          (same, unused) -> {
+            throw same;
           });
     }
   }

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReaderUpdateEvent implements SourceEvent {
   private static final long serialVersionUID = 1L;
 
-  /** Streams that are new to the reader, or have changed. */
-  public final List<StreamInfo> streams = new ArrayList<>();
+  /** By ARN: the facts of the streams of splits that are new, or of streams that have changed. */
+  public final Map<String, StreamInfo> streams = new LinkedHashMap<>();
 
   /** Ids of splits to drop, from the state and from the watermark. */
   public final List<String> released = new ArrayList<>();
@@ -35,17 +35,17 @@ public final class ReaderUpdateEvent implements SourceEvent {
   /** Splits to give up at the next snapshot: their ids, each with the number of the move. */
   public final Map<String, Long> handOver = new LinkedHashMap<>();
 
-  /** Ids of handed-over splits to drop from the state. They still hold the watermark. */
-  public final List<String> takenBack = new ArrayList<>();
+  /** True in a job without checkpoints, where they are given up at once instead. */
+  public boolean handsOverAtOnce;
 
-  /** Ids of moved splits that need not hold the watermark any longer. */
-  public final List<String> watermarksReleased = new ArrayList<>();
+  /** Ids of handed-over splits to drop from the state. */
+  public final List<String> takenBack = new ArrayList<>();
 
   /** The reader's new share of the rate limit, from 0 to 1, or null if that is unchanged. */
   public @Nullable Double rateShare;
 
-  /** True once no more of the start's splits are on their way, so that the watermark may move. */
-  public boolean initialSplitsAssigned;
+  /** The answer to its last {@link ProgressEvent}, if that is due. */
+  public @Nullable Guidance guidance;
 
   public boolean isEmpty() {
     return streams.isEmpty()
@@ -54,8 +54,7 @@ public final class ReaderUpdateEvent implements SourceEvent {
         && readable.isEmpty()
         && handOver.isEmpty()
         && takenBack.isEmpty()
-        && watermarksReleased.isEmpty()
         && rateShare == null
-        && !initialSplitsAssigned;
+        && guidance == null;
   }
 }

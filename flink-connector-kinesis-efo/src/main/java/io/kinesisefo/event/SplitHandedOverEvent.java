@@ -10,6 +10,8 @@ public final class SplitHandedOverEvent implements SourceEvent {
   private static final long serialVersionUID = 1L;
 
   public final ShardSplit split;
+
+  /** 0 in a job without checkpoints. */
   public final long checkpointId;
 
   public SplitHandedOverEvent(ShardSplit split, long checkpointId) {

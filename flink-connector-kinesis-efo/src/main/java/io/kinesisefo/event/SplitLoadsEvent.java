@@ -10,8 +10,8 @@ import org.apache.flink.api.connector.source.SourceEvent;
 public final class SplitLoadsEvent implements SourceEvent {
   public static final long INTERVAL_MILLIS = 5_000;
 
-  /** A split's rates count once its reader has had it for this long. */
-  public static final long MEASURING_MILLIS = 10_000;
+  /** A split is reported once its reader has had it for this long. */
+  public static final long MEASURING_MILLIS = 4_000;
 
   private static final long serialVersionUID = 1L;
 
@@ -22,33 +22,16 @@ public final class SplitLoadsEvent implements SourceEvent {
     this.loads = loads;
   }
 
-  /** What arrives in one shard, and how far its reader has got. */
+  /** What arrives in one shard. */
   public static final class Load implements Serializable {
     private static final long serialVersionUID = 1L;
 
     public final double recordsPerSecond;
     public final double bytesPerSecond;
-    public final boolean isMeasured;
 
-    /** How many records this reader has emitted from it. */
-    public final long recordsRead;
-
-    /**
-     * Whether it has emitted a record newer than all that its subtask had when it got the split.
-     */
-    public final boolean hasCaughtUp;
-
-    public Load(
-        double recordsPerSecond,
-        double bytesPerSecond,
-        boolean isMeasured,
-        long recordsRead,
-        boolean hasCaughtUp) {
+    public Load(double recordsPerSecond, double bytesPerSecond) {
       this.recordsPerSecond = recordsPerSecond;
       this.bytesPerSecond = bytesPerSecond;
-      this.isMeasured = isMeasured;
-      this.recordsRead = recordsRead;
-      this.hasCaughtUp = hasCaughtUp;
     }
   }
 }

@@ -12,15 +12,22 @@ public final class EnumeratorMetrics {
   public final Counter dataLossEvents;
   public final Counter shardMoves;
 
+  private final MetricGroup source;
+  private final Registrations own;
   private volatile long unassigned;
   private volatile long waitingChildren;
 
   public EnumeratorMetrics(SplitEnumeratorMetricGroup group, SourceConfig config) {
-    dataLossEvents = Groups.dataLossCounter(group, config);
-    group.setUnassignedSplitsGauge(() -> unassigned);
-    MetricGroup source = group.addGroup(Groups.SOURCE);
-    shardMoves = source.counter("numShardMoves");
-    source.gauge("waitingChildren", () -> waitingChildren);
+    source = group.addGroup(Groups.SOURCE);
+    own = Registrations.in(source);
+    dataLossEvents = Groups.dataLossCounter(own, group, config);
+    shardMoves = own.counter("moves", counter -> source.counter("numShardMoves", counter));
+    own.gauge("unassigned", () -> unassigned, group::setUnassignedSplitsGauge);
+    own.gauge("children", () -> waitingChildren, gauge -> source.gauge("waitingChildren", gauge));
+  }
+
+  public void close() {
+    own.leave(source);
   }
 
   /** The shards that no reader has yet, and how many of them wait for a parent. */

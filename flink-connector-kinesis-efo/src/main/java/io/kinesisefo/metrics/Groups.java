@@ -4,7 +4,6 @@ import io.kinesisefo.config.SourceConfig;
 import java.util.List;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.SimpleCounter;
 
 /** The groups that the reader's and the enumerator's metrics go into. */
 final class Groups {
@@ -24,9 +23,9 @@ final class Groups {
         : List.of(source);
   }
 
-  static Counter dataLossCounter(MetricGroup parent, SourceConfig config) {
-    Counter events = new SimpleCounter();
-    forAlerts(parent, config).forEach(group -> group.counter("numDataLossEvents", events));
-    return events;
+  static Counter dataLossCounter(Registrations own, MetricGroup parent, SourceConfig config) {
+    String name = "numDataLossEvents";
+    return own.counter(
+        name, events -> forAlerts(parent, config).forEach(group -> group.counter(name, events)));
   }
 }

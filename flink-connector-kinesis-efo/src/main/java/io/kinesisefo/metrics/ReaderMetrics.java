@@ -7,6 +7,7 @@ import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -18,13 +19,15 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.jspecify.annotations.Nullable;
 
 /** A subtask's metrics. The task thread writes them, and a reporter's thread reads the gauges. */
 @Internal
 public final class ReaderMetrics {
+  private static final long RECENT_MILLIS = 2_000;
+
   /** Why a shard was subscribed to again. */
   public enum Resubscription {
     EXPIRED,
@@ -38,6 +41,7 @@ public final class ReaderMetrics {
   public final Counter recordErrors;
   public final Counter badAggregates;
   public final Counter dataLossEvents;
+  public final Counter lateRecords;
 
   private final Map<Resubscription, Counter> resubscriptions = new EnumMap<>(Resubscription.class);
   private final Set<ShardMetrics> shards = ConcurrentHashMap.newKeySet();
@@ -52,9 +56,15 @@ public final class ReaderMetrics {
   private final ShardMetrics unlisted;
 
   private final MetricGroup source;
+  private final Registrations own;
   private final LongSupplier clock;
   private final long silenceMillis;
   private volatile long fetchLagMillis = -1;
+
+  /** When the task thread last ran the reader's timer, and last met the rate limit. */
+  private volatile long polledAt;
+
+  private volatile long limitedAt;
 
   public ReaderMetrics(
       SourceReaderMetricGroup operator,
@@ -62,37 +72,58 @@ public final class ReaderMetrics {
       LongSupplier clock,
       LongSupplier bufferedBytes) {
     this.clock = clock;
-    silenceMillis = Math.min(ShardMetrics.LONGEST_HEARTBEAT_MILLIS, config.stallTimeoutMillis);
+    silenceMillis =
+        Math.min(ShardMetrics.LONGEST_HEARTBEAT_MILLIS, config.stallTimeoutMillis)
+            + (config.polling ? config.emptyPollIntervalMillis : 0);
+    polledAt = clock.getAsLong();
     unlisted =
         new ShardMetrics(
             clock, silenceMillis, Position.UNKNOWN, new Listener((shard, ended) -> {}));
     shards.add(unlisted);
-    operator.setPendingRecordsGauge(pending(ArrivalRate::recordsPerSecond));
-    operator.setPendingBytesGauge(pending(ArrivalRate::bytesPerSecond));
     recordsIn = operator.getIOMetricGroup().getNumRecordsInCounter();
     bytesIn = operator.getIOMetricGroup().getNumBytesInCounter();
     recordErrors = operator.getNumRecordsInErrorsCounter();
-    operator.gauge("currentFetchEventTimeLag", () -> fetchLagMillis);
-
     source = operator.addGroup(Groups.SOURCE);
-    source.gauge("bufferedBytes", bufferedBytes::getAsLong);
-    badAggregates = source.counter("numBadAggregates");
+    own = Registrations.in(source);
+    own.gauge("records", pending(ArrivalRate::recordsPerSecond), operator::setPendingRecordsGauge);
+    own.gauge("bytes", pending(ArrivalRate::bytesPerSecond), operator::setPendingBytesGauge);
+    gauge(List.of(operator), "currentFetchEventTimeLag", () -> fetchLagMillis);
+    gauge(List.of(source), "bufferedBytes", bufferedBytes);
+    badAggregates = counter("numBadAggregates");
+    lateRecords = counter("numLateRecords");
     for (Resubscription cause : Resubscription.values()) {
-      MetricGroup group = source.addGroup("cause", cause.name().toLowerCase(Locale.ROOT));
-      resubscriptions.put(cause, group.counter("numResubscriptions"));
+      String name = cause.name().toLowerCase(Locale.ROOT);
+      MetricGroup group = source.addGroup("cause", name);
+      resubscriptions.put(
+          cause, own.counter(name, counter -> group.counter("numResubscriptions", counter)));
     }
-    dataLossEvents = Groups.dataLossCounter(operator, config);
-    for (MetricGroup group : Groups.forAlerts(operator, config)) {
-      group.gauge("maxMillisBehindLatest", max(ShardMetrics::millisBehind));
-      group.gauge("maxMillisSinceLastEvent", max(ShardMetrics::millisSinceEvent));
-      group.gauge(
-          "minMillisUntilRetention",
-          () ->
-              shards.stream()
-                  .mapToLong(ShardMetrics::millisUntilRetention)
-                  .min()
-                  .orElse(Long.MAX_VALUE));
-    }
+    dataLossEvents = Groups.dataLossCounter(own, operator, config);
+    List<MetricGroup> alerts = Groups.forAlerts(operator, config);
+    gauge(alerts, "maxMillisBehindLatest", max(ShardMetrics::millisBehind));
+    gauge(alerts, "maxMillisSinceLastEvent", max(ShardMetrics::millisSinceEvent));
+    gauge(
+        alerts,
+        "minMillisUntilRetention",
+        () ->
+            shards.stream()
+                .mapToLong(ShardMetrics::millisUntilRetention)
+                .min()
+                .orElse(Long.MAX_VALUE));
+  }
+
+  public void polled() {
+    polledAt = clock.getAsLong();
+  }
+
+  public void limited() {
+    limitedAt = clock.getAsLong();
+  }
+
+  /** Its shards must have been closed. */
+  public void close() {
+    unlisted.close(false);
+    parents.clear();
+    own.leave(source);
   }
 
   /** Registers a shard's metrics, until they are closed. */
@@ -102,7 +133,9 @@ public final class ReaderMetrics {
     Listener listener =
         new Listener(
             (shard, ended) -> {
-              stream.remove(shard);
+              if (stream.removeIsLast(shard)) {
+                groups.remove(split.streamArn());
+              }
               if (ended && shard.arrivalRate.hasBegun()) {
                 parents.put(split.splitId(), shard);
               }
@@ -126,8 +159,16 @@ public final class ReaderMetrics {
     requireNonNull(resubscriptions.get(cause)).inc();
   }
 
+  private Counter counter(String name) {
+    return own.counter(name, counter -> source.counter(name, counter));
+  }
+
+  private void gauge(List<MetricGroup> places, String name, LongSupplier value) {
+    own.gauge(name, value, gauge -> places.forEach(group -> group.gauge(name, gauge)));
+  }
+
   /** The backlog: for each shard, its lag times the rate at which its records arrive. */
-  private Gauge<Long> pending(ToDoubleFunction<ArrivalRate> perSecond) {
+  private LongSupplier pending(ToDoubleFunction<ArrivalRate> perSecond) {
     return () ->
         Math.round(
             Stream.concat(shards.stream(), parents.values().stream())
@@ -136,7 +177,7 @@ public final class ReaderMetrics {
                 .sum());
   }
 
-  private Gauge<Long> max(ToLongFunction<ShardMetrics> value) {
+  private LongSupplier max(ToLongFunction<ShardMetrics> value) {
     return () -> shards.stream().mapToLong(value).max().orElse(0);
   }
 
@@ -150,6 +191,15 @@ public final class ReaderMetrics {
     @Override
     public void fetched(long lagMillis) {
       fetchLagMillis = Math.max(0, lagMillis);
+    }
+
+    @Override
+    public @Nullable Condition holdUp() {
+      long recently = clock.getAsLong() - RECENT_MILLIS;
+      if (polledAt < recently) {
+        return Condition.BACK_PRESSURED;
+      }
+      return limitedAt > recently ? Condition.LIMITED : null;
     }
 
     @Override

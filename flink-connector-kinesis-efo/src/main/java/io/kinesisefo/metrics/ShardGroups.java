@@ -37,12 +37,14 @@ final class ShardGroups {
     open.put(shard, Map.entry(shardId, group));
   }
 
-  void remove(ShardMetrics shard) {
+  /** Returns whether the stream has no shard left here. */
+  boolean removeIsLast(ShardMetrics shard) {
     if (close(requireNonNull(open.remove(shard)).getValue()) && ++closed > open.size()) {
       close(streamGroup());
       closed = 0;
       new LinkedHashMap<>(open).forEach((other, place) -> add(place.getKey(), other));
     }
+    return open.isEmpty();
   }
 
   private MetricGroup streamGroup() {

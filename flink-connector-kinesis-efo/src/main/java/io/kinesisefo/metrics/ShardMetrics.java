@@ -1,14 +1,19 @@
 package io.kinesisefo.metrics;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.kinesisefo.kinesis.Delivery;
 import io.kinesisefo.kinesis.WireRecord;
+import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Retention;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.SimpleCounter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One shard's lag, traffic and backlog. The task thread writes the facts. The figures are worked
@@ -22,6 +27,9 @@ public final class ShardMetrics {
 
   /** A batch that claims no lag is believed only if its last record is no older than this. */
   private static final long RECENT_MILLIS = 5_000;
+
+  /** A batch that is still in hand after this long is being held up. */
+  private static final long SLOW_MILLIS = 2_000;
 
   public final Counter recordsRead = new SimpleCounter();
   public final Counter bytesRead = new SimpleCounter();
@@ -40,6 +48,19 @@ public final class ShardMetrics {
   private volatile long lastBatchAt;
   private volatile boolean emitting;
   private volatile boolean caughtUp;
+  private volatile boolean quiet;
+  private volatile boolean paused;
+
+  /** What has held it up since its last batch, if anything. */
+  private volatile @Nullable Condition trouble;
+
+  private volatile BooleanSupplier waitsForBudget = () -> false;
+
+  /** The shard's watermark, or its start until it has one. Unknown while it holds none. */
+  private volatile long watermarkMillis = Position.UNKNOWN;
+
+  private final long startedAt;
+
   private volatile long retentionMillis = Retention.SHORTEST_MILLIS;
 
   /** How far the service's clock is ahead of ours, to within half a second. */
@@ -52,6 +73,9 @@ public final class ShardMetrics {
   interface Listener {
     void fetched(long lagMillis);
 
+    /** What keeps the whole subtask from taking up batches, if anything does. */
+    @Nullable Condition holdUp();
+
     void closed(ShardMetrics shard, boolean ended);
   }
 
@@ -59,13 +83,16 @@ public final class ShardMetrics {
     this.clock = clock;
     this.silenceMillis = silenceMillis;
     this.listener = listener;
-    lastBatchAt = clock.getAsLong();
+    startedAt = clock.getAsLong();
+    lastBatchAt = startedAt;
     positionAgeMillis = readUpToMillis > 0 ? Math.max(0, lastBatchAt - readUpToMillis) : 0;
   }
 
   /** Every metric that a shard has. */
   void register(MetricGroup group) {
     group.gauge("millisBehindLatest", this::millisBehind);
+    group.gauge("condition", () -> condition().code);
+    group.gauge("watermarkLag", this::watermarkLag);
     // Not numRecordsIn: the Kubernetes operator's autoscaler would take that for the source's own.
     group.counter("recordsRead", recordsRead);
     group.counter("bytesRead", bytesRead);
@@ -79,6 +106,8 @@ public final class ShardMetrics {
     lastBatchAt = delivery.receivedAt;
     reportedMillis = delivery.batch.millisBehind;
     emitting = true;
+    quiet = false;
+    trouble = null;
     if (records.isEmpty()) {
       caughtUp = reportedMillis == 0;
       observe(serviceMillis - reportedMillis);
@@ -104,6 +133,53 @@ public final class ShardMetrics {
     emitting = false;
   }
 
+  /** The last batch has shown the shard caught up. */
+  public void quiet() {
+    quiet = true;
+  }
+
+  public void heldUp(Condition condition) {
+    trouble = condition;
+  }
+
+  /** Its stream is ready. Silence from now on is the network's or Kinesis's. */
+  public void mayCall() {
+    trouble = null;
+  }
+
+  public void setPaused(boolean isPaused) {
+    paused = isPaused;
+  }
+
+  /** Any thread may ask {@code isWaiting}. */
+  public void watchBudget(BooleanSupplier isWaiting) {
+    waitsForBudget = isWaiting;
+  }
+
+  public void watermarkIs(long millis, boolean isIdle) {
+    long held = millis < 0 ? startedAt + clockOffsetMillis : millis;
+    watermarkMillis = isIdle ? Position.UNKNOWN : held;
+  }
+
+  /** The watermark goes by this too, so it never says quiet of a shard that may have records. */
+  public Condition condition() {
+    Condition failed = trouble;
+    if (paused) {
+      return Condition.PAUSED;
+    }
+    if (failed != null) {
+      return failed;
+    }
+    long silent = millisSinceEvent();
+    if (waitsForBudget.getAsBoolean() || (emitting && silent > SLOW_MILLIS)) {
+      return requireNonNullElse(listener.holdUp(), Condition.BACK_PRESSURED);
+    }
+    if (silent > silenceMillis) {
+      return requireNonNullElse(listener.holdUp(), Condition.UNREACHABLE);
+    }
+    return reportedMillis < 0 ? Condition.STARTING : quiet ? Condition.QUIET : Condition.READING;
+  }
+
   public void setRetention(long millis) {
     retentionMillis = millis;
   }
@@ -123,6 +199,13 @@ public final class ShardMetrics {
       return since > silenceMillis ? positionAgeMillis + since : -1;
     }
     return reportedMillis + (emitting || since > silenceMillis ? since : 0);
+  }
+
+  private long watermarkLag() {
+    long watermark = watermarkMillis;
+    return watermark == Position.UNKNOWN
+        ? 0
+        : Math.max(0, clock.getAsLong() + clockOffsetMillis - watermark);
   }
 
   long millisSinceEvent() {

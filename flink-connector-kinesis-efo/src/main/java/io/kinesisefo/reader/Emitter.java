@@ -10,10 +10,10 @@ import io.kinesisefo.kinesis.WireRecord;
 import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.metrics.ReaderMetrics;
 import io.kinesisefo.metrics.ShardMetrics;
+import io.kinesisefo.reader.watermark.ShardWatermark;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import io.kinesisefo.wire.Aggregate;
-import org.apache.flink.api.connector.source.SourceOutput;
 import org.jspecify.annotations.Nullable;
 
 /** Takes user records through the deserializer to Flink, and applies source.on-bad-record. */
@@ -22,22 +22,19 @@ final class Emitter<T> {
   private final SparingLog log;
   private final KinesisDeserializer<T> deserializer;
   private final ReaderMetrics metrics;
-  private final Watermarks<T> outputs;
+
   private long records;
   private long bytes;
-  private long newestArrivalMillis = Position.UNKNOWN;
 
   Emitter(
       SourceConfig config,
       SparingLog log,
       KinesisDeserializer<T> deserializer,
-      ReaderMetrics metrics,
-      Watermarks<T> outputs) {
+      ReaderMetrics metrics) {
     this.config = config;
     this.log = log;
     this.deserializer = deserializer;
     this.metrics = metrics;
-    this.outputs = outputs;
   }
 
   /** How many user records it has emitted, from all shards. */
@@ -52,21 +49,19 @@ final class Emitter<T> {
 
   /** Where one shard's records go. */
   final class ShardOutput extends GuardedCollector<T> implements DeadLetterCounter {
-    private final String splitId;
+
     private final String streamArn;
     private final String shardId;
-    private @Nullable SourceOutput<T> output;
+    private final ShardWatermark<T> output;
     private final ShardMetrics shardMetrics;
-
-    /** The subtask's watermark may have been up to this time when the shard joined it. */
-    private final long joinedAtMillis = newestArrivalMillis;
 
     /** The arrival time of the last record. */
     private long timestamp = Position.UNKNOWN;
 
-    ShardOutput(ShardSplit split, ShardMetrics shardMetrics) {
+    ShardOutput(ShardSplit split, ShardWatermark<T> output, ShardMetrics shardMetrics) {
+      this.output = output;
       this.shardMetrics = shardMetrics;
-      splitId = split.splitId();
+
       streamArn = split.streamArn();
       shardId = split.shard().id();
     }
@@ -76,11 +71,6 @@ final class Emitter<T> {
      */
     void updateBacklog() {
       shardMetrics.emittedUpTo(timestamp);
-    }
-
-    /** Whether the shard has passed all that the subtask had emitted before it joined. */
-    boolean hasCaughtUp() {
-      return timestamp > joinedAtMillis;
     }
 
     /** Returns null for a plain record. An aggregate that is half emitted is always unpacked. */
@@ -104,15 +94,13 @@ final class Emitter<T> {
       metrics.recordsIn.inc();
       shardMetrics.recordsRead.inc();
       records++;
-      newestArrivalMillis = Math.max(newestArrivalMillis, timestamp);
+
       deserialize(deserializer, record);
     }
 
     @Override
     protected void emit(T value) {
-      if (output == null) {
-        output = outputs.forFirstRecordOf(splitId);
-      }
+
       output.collect(value, timestamp);
     }
 

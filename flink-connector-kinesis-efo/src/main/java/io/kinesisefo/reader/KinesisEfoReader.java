@@ -16,8 +16,8 @@ import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.loss.LegacyStateGuard;
 import io.kinesisefo.metrics.ReaderMetrics;
 import io.kinesisefo.reader.feed.ByteBudget;
+import io.kinesisefo.reader.watermark.Watermarks;
 import io.kinesisefo.split.ShardSplit;
-import io.kinesisefo.split.StreamInfo;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -61,19 +61,22 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
+  private static final long TICK_MILLIS = 500;
+
   private final Map<String, ShardReader> shards = new LinkedHashMap<>();
-  private final Map<String, StreamInfo> streams = new HashMap<>();
+
   private final SourceReaderContext context;
   private final Kinesis kinesis;
   private final Loop loop;
   private final Turns turns;
   private final ReaderMetrics metrics;
   private final Watermarks<T> watermarks;
-  private final ShardReaders shardReaders;
+  private final ShardReaders<T> shardReaders;
   private final HandOvers handOvers;
   private final RateLimiter rateLimiter;
   private volatile CompletableFuture<@Nullable Void> available = new CompletableFuture<>();
   private boolean noMoreSplits;
+  private boolean hasEnded;
 
   /** It closes the client and the clock. The simulation passes its own, and a seeded random. */
   public KinesisEfoReader(
@@ -94,14 +97,16 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
             line -> context.sendSourceEventToCoordinator(new LogLineEvent(line)));
     ByteBudget budget = new ByteBudget(config.bufferBytes);
     metrics = new ReaderMetrics(context.metricGroup(), config, loop::now, budget::held);
-    watermarks = new Watermarks<>(loop, metrics.recordsIn);
-    Emitter<T> emitter = new Emitter<>(config, log, deserializer, metrics, watermarks);
+    Consumer<SourceEvent> enumerator = context::sendSourceEventToCoordinator;
+    watermarks = new Watermarks<>(config, loop, log, metrics.lateRecords, enumerator, this::ticked);
+    Emitter<T> emitter = new Emitter<>(config, log, deserializer, metrics);
     shardReaders =
-        new ShardReaders(
+        new ShardReaders<>(
             context, config, kinesis, loop, log, random, budget, turns, emitter, metrics);
-    handOvers = new HandOvers(shards, watermarks, loop, context::sendSourceEventToCoordinator);
-    rateLimiter = new RateLimiter(config, emitter, loop, context::sendSourceEventToCoordinator);
+    handOvers = new HandOvers(shards, watermarks, enumerator);
+    rateLimiter = new RateLimiter(config, emitter, loop, metrics, enumerator);
     loop.onWork(this::wake);
+    loop.schedule(TICK_MILLIS, this::tick);
     if (config.balanceLoad) {
       loop.schedule(SplitLoadsEvent.INTERVAL_MILLIS, this::reportLoads);
     }
@@ -139,6 +144,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     }
     if (isFinished()) {
       watermarks.finish();
+      hasEnded = true;
       return InputStatus.END_OF_INPUT;
     }
     return InputStatus.NOTHING_AVAILABLE;
@@ -150,7 +156,10 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
       available = new CompletableFuture<>();
     }
     // Checked after the swap, so work that arrives in between completes one future or the other.
-    if (loop.hasPending() || (turns.hasWork() && !rateLimiter.isWaiting()) || isFinished()) {
+    // A HybridSource would poll an ended reader in a loop, until all the others have ended too.
+    if (loop.hasPending()
+        || (turns.hasWork() && !rateLimiter.isWaiting())
+        || (isFinished() && !hasEnded)) {
       wake();
     }
     return available;
@@ -164,16 +173,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
         continue;
       }
       checkState(!shards.containsKey(split.splitId()), "%s was assigned twice", split);
-      ShardReader shard = shardReaders.create(split);
-      shards.put(split.splitId(), shard);
-      watermarks.open(split.splitId());
-      if (watermarks.isPaused(split.splitId())) {
-        shard.setPaused(true);
-      }
-      StreamInfo stream = streams.get(split.streamArn());
-      if (stream != null) {
-        shard.offer(stream);
-      }
+      shards.put(split.splitId(), shardReaders.create(split, watermarks.open(split.splitId())));
     }
   }
 
@@ -181,12 +181,15 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof RequestSplitsEvent) {
       context.sendSourceEventToCoordinator(new ReportSplitsEvent(splits()));
-      return;
+      watermarks.report();
+    } else if (event instanceof ReaderUpdateEvent) {
+      update((ReaderUpdateEvent) event);
     }
-    ReaderUpdateEvent update = (ReaderUpdateEvent) event;
-    for (StreamInfo stream : update.streams) {
-      streams.put(stream.arn, stream);
-      shards.values().forEach(shard -> shard.offer(stream));
+  }
+
+  private void update(ReaderUpdateEvent update) {
+    if (!update.streams.isEmpty()) {
+      shards.values().forEach(shard -> shard.offer(update.streams));
     }
     update.readable.forEach(
         (id, closed) -> forEach(List.of(id), shard -> shard.foundReadable(closed)));
@@ -199,8 +202,8 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     if (update.rateShare != null) {
       rateLimiter.setShare(update.rateShare);
     }
-    if (update.initialSplitsAssigned) {
-      watermarks.initialSplitsAssigned();
+    if (update.guidance != null) {
+      watermarks.guide(update.guidance);
       metrics.initialSplitsAssigned();
     }
     wake();
@@ -208,7 +211,8 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
 
   @Override
   public void pauseOrResumeSplits(Collection<String> toPause, Collection<String> toResume) {
-    watermarks.pauseOrResume(toPause, toResume);
+    watermarks.setPaused(toPause, true);
+    watermarks.setPaused(toResume, false);
     forEach(toPause, shard -> shard.setPaused(true));
     forEach(toResume, shard -> shard.setPaused(false));
   }
@@ -221,7 +225,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
 
   @Override
   public List<ShardSplit> snapshotState(long checkpointId) {
-    handOvers.beforeSnapshot(checkpointId);
+    handOvers.stopRequested(checkpointId);
     watermarks.checkpointTaken();
     return splits();
   }
@@ -231,6 +235,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     try (kinesis;
         loop) {
       shards.values().forEach(ShardReader::close);
+      metrics.close();
     }
   }
 
@@ -240,9 +245,21 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     return splits;
   }
 
+  private void tick() {
+    metrics.polled();
+    watermarks.tick();
+    if (!hasEnded) {
+      loop.schedule(TICK_MILLIS, this::tick);
+    }
+  }
+
+  private void ticked() {
+    handOvers.tell();
+  }
+
   private void reportLoads() {
     Map<String, SplitLoadsEvent.Load> loads = new HashMap<>();
-    shards.forEach((splitId, shard) -> loads.put(splitId, shard.load()));
+    shards.forEach((splitId, shard) -> shard.load().ifPresent(load -> loads.put(splitId, load)));
     context.sendSourceEventToCoordinator(new SplitLoadsEvent(loads));
     loop.schedule(SplitLoadsEvent.INTERVAL_MILLIS, this::reportLoads);
   }

@@ -3,6 +3,7 @@ package io.kinesisefo.reader;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.event.RateUsageEvent;
 import io.kinesisefo.loop.Loop;
+import io.kinesisefo.metrics.ReaderMetrics;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 
@@ -17,6 +18,7 @@ final class RateLimiter {
   private final SourceConfig config;
   private final Emitter<?> emitter;
   private final Loop loop;
+  private final ReaderMetrics metrics;
   private final Consumer<SourceEvent> enumerator;
   private final Bucket records;
   private final Bucket bytes;
@@ -29,10 +31,15 @@ final class RateLimiter {
   private boolean throttled;
 
   RateLimiter(
-      SourceConfig config, Emitter<?> emitter, Loop loop, Consumer<SourceEvent> enumerator) {
+      SourceConfig config,
+      Emitter<?> emitter,
+      Loop loop,
+      ReaderMetrics metrics,
+      Consumer<SourceEvent> enumerator) {
     this.config = config;
     this.emitter = emitter;
     this.loop = loop;
+    this.metrics = metrics;
     this.enumerator = enumerator;
     records = new Bucket(config.recordsPerSecond);
     bytes = new Bucket(config.bytesPerSecond);
@@ -56,14 +63,12 @@ final class RateLimiter {
    * Whether one more record may be emitted. A large one may overdraw, and is paid for afterwards.
    */
   boolean allows() {
-    if (!config.hasRateLimit() || (!waiting && hasAllowance())) {
-      return true;
-    }
-    if (!waiting) {
+    if (config.hasRateLimit() && !waiting) {
       refill();
       waiting = !hasAllowance();
       throttled |= waiting;
       if (waiting) {
+        metrics.limited();
         // The share may rise meanwhile, so it looks again soon.
         double seconds =
             Math.max(records.secondsOwed(emitter.records()), bytes.secondsOwed(emitter.bytes()));

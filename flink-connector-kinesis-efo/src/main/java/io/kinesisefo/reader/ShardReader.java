@@ -13,17 +13,22 @@ import io.kinesisefo.loop.Loop;
 import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.loss.LossGuard;
 import io.kinesisefo.loss.TrimCheck;
+import io.kinesisefo.metrics.ArrivalRate;
+import io.kinesisefo.metrics.Condition;
 import io.kinesisefo.metrics.ShardMetrics;
 import io.kinesisefo.reader.feed.ByteBudget;
 import io.kinesisefo.reader.feed.Feed;
 import io.kinesisefo.reader.feed.Feeds;
 import io.kinesisefo.reader.limit.Limit;
+import io.kinesisefo.reader.watermark.ShardWatermark;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.ShardSplit;
 import io.kinesisefo.split.StartingPosition;
 import io.kinesisefo.split.StreamInfo;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -34,7 +39,10 @@ import org.jspecify.annotations.Nullable;
  * Reads one split: from its {@link Feed}, past the {@link LossGuard}, up to its {@link Limit} or
  * the shard's end. Task thread only.
  */
-final class ShardReader implements Feed.Owner {
+final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
+  /** A quiet shard's watermark is never much older than this, besides its delay. */
+  private static final long PROOF_AGE_MILLIS = 10_000;
+
   /** AWS refuses signatures from a clock that is five minutes off. This leaves a margin. */
   private static final long MOST_CLOCK_SKEW_MILLIS = 15 * 60_000;
 
@@ -55,6 +63,7 @@ final class ShardReader implements Feed.Owner {
   private final Function<StreamInfo, Limit> limits;
   private final Emitter<?>.ShardOutput output;
   private final ShardMetrics metrics;
+  private final FirstAnswer firstAnswer;
   private final Loop loop;
   private final Turns turns;
   private final Consumer<SourceEvent> enumerator;
@@ -90,6 +99,7 @@ final class ShardReader implements Feed.Owner {
       Function<StreamInfo, Limit> limits,
       Emitter<?>.ShardOutput output,
       ShardMetrics metrics,
+      FirstAnswer firstAnswer,
       Loop loop,
       Turns turns,
       Consumer<SourceEvent> enumerator) {
@@ -99,6 +109,7 @@ final class ShardReader implements Feed.Owner {
     this.limits = limits;
     this.output = output;
     this.metrics = metrics;
+    this.firstAnswer = firstAnswer;
     this.loop = loop;
     this.turns = turns;
     this.enumerator = enumerator;
@@ -106,6 +117,8 @@ final class ShardReader implements Feed.Owner {
     cursor = new Cursor(split.position());
     children = split.children();
     budget = subtaskBudget.open(() -> loop.execute(this::onRoom));
+    metrics.watchBudget(budget::isWaiting);
+    metrics.heldUp(Condition.STARTING);
     feed = feeds.configured(this, budget);
     guard = new LossGuard(trimCheck, dataLoss, this, this::wake);
     if (children != null) {
@@ -121,25 +134,42 @@ final class ShardReader implements Feed.Owner {
     return state == State.CLOSED;
   }
 
-  SplitLoadsEvent.Load load() {
-    return new SplitLoadsEvent.Load(
-        metrics.arrivalRate.recordsPerSecond(),
-        metrics.arrivalRate.bytesPerSecond(),
-        loop.now() - createdAt >= SplitLoadsEvent.MEASURING_MILLIS,
-        metrics.recordsRead.getCount(),
-        output.hasCaughtUp());
+  /** Empty until it has been measured. */
+  Optional<SplitLoadsEvent.Load> load() {
+    ArrivalRate rate = metrics.arrivalRate;
+    return loop.now() - createdAt < SplitLoadsEvent.MEASURING_MILLIS
+        ? Optional.empty()
+        : Optional.of(new SplitLoadsEvent.Load(rate.recordsPerSecond(), rate.bytesPerSecond()));
   }
 
-  /** Takes a stream's facts, if they are of this split's stream. */
-  void offer(StreamInfo info) {
-    if (info.epoch != assigned.epoch() || !info.arn.equals(assigned.streamArn())) {
+  @Override
+  public boolean isQuiet() {
+    return state == State.READING && metrics.condition() == Condition.QUIET;
+  }
+
+  @Override
+  public long readUpToMillis() {
+    return cursor.provenMillis();
+  }
+
+  @Override
+  public void watermarkIs(long millis, boolean isIdle) {
+    metrics.watermarkIs(millis, isIdle);
+  }
+
+  /** Takes the facts of its own stream, if they are among these. */
+  void offer(Map<String, StreamInfo> byArn) {
+    StreamInfo info = byArn.get(assigned.streamArn());
+    if (info == null || info.epoch != assigned.epoch()) {
       return;
     }
     stream = info;
+    firstAnswer.calls(info);
     metrics.setRetention(info.retention.periodMillis());
     if (state == State.STARTING) {
       state = State.READING;
       limit = limits.apply(info);
+      metrics.mayCall();
     }
     wake();
   }
@@ -177,6 +207,7 @@ final class ShardReader implements Feed.Owner {
         return null;
       }
       metrics.began(delivery);
+      firstAnswer.came();
     }
     if (!mayEmit(delivery)) {
       return null;
@@ -219,8 +250,8 @@ final class ShardReader implements Feed.Owner {
         || (endsAtDeadEnd && done.batch.isDeadEnd() && emptyBatchesInARow > 0)) {
       limit().shardEnded();
       children = done.batch.children;
-    } else {
-      cursor.batchEmitted(done, feed.hasContinuations() ? done.batch.next : null);
+    } else if (cursor.batchEmitted(done, feed.hasContinuations() ? done.batch.next : null)) {
+      caughtUp(done);
     }
     boolean reconnect = limit().afterBatch(done, emptyBatchesInARow > 1);
     if (children != null || limit().isReached()) {
@@ -228,6 +259,14 @@ final class ShardReader implements Feed.Owner {
     } else if (reconnect) {
       feed.reset();
     }
+  }
+
+  private void caughtUp(Delivery last) {
+    metrics.quiet();
+    long serviceMillis = last.latestMillis + loop.now() - last.receivedAt;
+    long wait = cursor.provenMillis() + PROOF_AGE_MILLIS - serviceMillis;
+    // A task that was blocked renews late, and has heard nothing of that time.
+    feed.proveAfter(wait, () -> cursor.renewedAt(last.latestMillis + PROOF_AGE_MILLIS));
   }
 
   private void finish() {
@@ -238,6 +277,7 @@ final class ShardReader implements Feed.Owner {
   /** Flink may call this from inside an emit, so all but the flag waits for the loop. */
   void setPaused(boolean pause) {
     paused = pause;
+    metrics.setPaused(pause);
     loop.execute(
         () -> {
           budget.setPaused(paused);
@@ -253,9 +293,15 @@ final class ShardReader implements Feed.Owner {
     boolean invalid = failure.kind() == FailureKind.INVALID_ARGUMENT;
     boolean notFound = failure.kind() == FailureKind.NOT_FOUND;
     String number = start == null ? null : start.number();
+    cursor.interrupted();
     if (invalid && start != null && start.millis() > loop.now() - MOST_CLOCK_SKEW_MILLIS) {
-      return failure.asRetryable(); // For Kinesis that time may still be in the future.
+      // For Kinesis that time may still be in the future.
+      metrics.heldUp(Condition.STARTING);
+      firstAnswer.came();
+      return failure.asRetryable();
     }
+    metrics.heldUp(Condition.after(failure));
+    firstAnswer.failed(stream(), failure);
     boolean numberRefused = number != null && (invalid || notFound);
     if (number != null && numberRefused) {
       resumePoints.refused(number, invalid);
@@ -316,6 +362,7 @@ final class ShardReader implements Feed.Owner {
     dropBatch();
     guard.reset();
     feed.reset();
+    cursor.interrupted();
   }
 
   private void dropBatch() {

@@ -12,12 +12,13 @@ import io.kinesisefo.metrics.ShardMetrics;
 import io.kinesisefo.reader.feed.ByteBudget;
 import io.kinesisefo.reader.feed.Feeds;
 import io.kinesisefo.reader.limit.Limit;
+import io.kinesisefo.reader.watermark.ShardWatermark;
 import io.kinesisefo.split.ShardSplit;
 import java.util.Random;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 
 /** Puts a {@link ShardReader} together from what all the shards of a subtask share. */
-final class ShardReaders {
+final class ShardReaders<T> {
   private final SourceReaderContext context;
   private final SourceConfig config;
   private final Kinesis kinesis;
@@ -26,10 +27,11 @@ final class ShardReaders {
   private final FailureRules rules;
   private final ByteBudget budget;
   private final Turns turns;
-  private final Emitter<?> emitter;
+  private final Emitter<T> emitter;
   private final ReaderMetrics metrics;
   private final DataLoss dataLoss;
   private final Feeds feeds;
+  private final FirstAnswer firstAnswer;
 
   ShardReaders(
       SourceReaderContext context,
@@ -40,7 +42,7 @@ final class ShardReaders {
       Random random,
       ByteBudget budget,
       Turns turns,
-      Emitter<?> emitter,
+      Emitter<T> emitter,
       ReaderMetrics metrics) {
     this.context = context;
     this.config = config;
@@ -54,21 +56,31 @@ final class ShardReaders {
     rules = new FailureRules(config, loop, log, random);
     dataLoss = new DataLoss(config.failOnDataLoss, metrics.dataLossEvents, log);
     feeds = new Feeds(config, kinesis, rules, loop, log, metrics);
+    firstAnswer =
+        new FirstAnswer(config, kinesis, rules, loop, context::sendSourceEventToCoordinator);
   }
 
-  ShardReader create(ShardSplit split) {
+  ShardReader create(ShardSplit split, ShardWatermark<T> watermark) {
+    firstAnswer.await(split);
     ShardMetrics shardMetrics = metrics.shard(split);
-    return new ShardReader(
-        split,
-        feeds,
-        budget,
-        new TrimCheck(kinesis, rules.newCalls(split.splitId()), log, split),
-        dataLoss,
-        stream -> Limit.of(config, stream, split.shard().id(), split.position(), dataLoss),
-        emitter.new ShardOutput(split, shardMetrics),
-        shardMetrics,
-        loop,
-        turns,
-        context::sendSourceEventToCoordinator);
+    ShardReader shard =
+        new ShardReader(
+            split,
+            feeds,
+            budget,
+            new TrimCheck(kinesis, rules.newCalls(split.splitId()), log, split),
+            dataLoss,
+            stream -> Limit.of(config, stream, split.shard().id(), split.position(), dataLoss),
+            emitter.new ShardOutput(split, watermark, shardMetrics),
+            shardMetrics,
+            firstAnswer,
+            loop,
+            turns,
+            context::sendSourceEventToCoordinator);
+    watermark.follow(shard);
+    if (watermark.isPaused()) {
+      shard.setPaused(true);
+    }
+    return shard;
   }
 }

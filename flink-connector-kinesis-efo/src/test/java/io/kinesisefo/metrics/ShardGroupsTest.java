@@ -22,7 +22,7 @@ class ShardGroupsTest {
     int withOneShard = count(source, "groups");
 
     for (int i = 0; i < 1358; i++) {
-      groups.remove(add("shardId-" + i));
+      groups.removeIsLast(add("shardId-" + i));
       assertThat(count(source, "groups")).isLessThanOrEqualTo(withOneShard + 2);
       assertThat(count(source, "metrics")).as("the open shard's").isEqualTo(3);
     }

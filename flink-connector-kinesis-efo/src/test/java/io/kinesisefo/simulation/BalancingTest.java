@@ -27,7 +27,8 @@ class BalancingTest {
     job.time.run(MINUTE);
     assertThat(job.unread()).isLessThan(300);
     assertThat(job.simulation.lateRecords).isZero();
-    assertThat(job.simulation.job.downstream.watermark).isGreaterThan(job.world.now() - 5 * SECOND);
+    assertThat(job.simulation.job.downstream.passage.watermark())
+        .isGreaterThan(job.world.now() - 5 * SECOND);
     job.time.run(2 * MINUTE);
     assertThat(job.simulation.metrics.moves()).isEqualTo(3);
   }
@@ -100,31 +101,82 @@ class BalancingTest {
   }
 
   @Test
-  void endsAHoldThatKeepsItsOwnShardPaused() {
-    SteadyJob job = balanced(4, 1);
-    job.rates[0] = job.rates[1] = 50;
-    job.start(2).time.runUntil(() -> job.simulation.metrics.moves() > 0, MINUTE);
-    // Alignment would stop the subtask that is ahead in this way.
-    job.simulation.job.tasks.get(1).blockedUntil = job.time.now + 10 * MINUTE;
-    job.time.run(2 * MINUTE);
+  void neitherStallsNorMakesLateUnderAlignment() {
+    SteadyJob job = hotNeighbours("LOAD");
+    job.scenario.driftMillis = 5 * SECOND;
+    job.start(4);
 
-    assertThat(WARNINGS.mentioning("no longer holds the watermark")).hasSize(1);
-    job.time.run(10 * SECOND);
-    assertThat(job.simulation.job.tasks.get(0).outputs).hasSize(1);
+    for (int i = 0; i < 36; i++) {
+      assertThat(job.emitRateOver(5 * SECOND)).isGreaterThan(100);
+    }
+    assertEven(job);
+    assertThat(job.unread()).isLessThan(300);
+    assertThat(job.simulation.lateRecords).isZero();
   }
 
   @Test
-  void warnsAndReadsOnWithoutCheckpoints() {
+  void movesWithoutCheckpoints() {
     SteadyJob job = balanced(4, 1);
     job.rates[0] = job.rates[1] = 50;
 
-    job.startWithoutCheckpoints(2).time.run(2 * MINUTE);
-    // Nobody hears of a savepoint's completion, so a shard that stopped at it would stay stopped.
-    job.simulation.job.tasks.values().forEach(task -> task.reader.snapshotState(1));
-    job.time.run(MINUTE);
+    job.startWithoutCheckpoints(2).time.run(MINUTE);
 
-    assertThat(WARNINGS.mentioning("for a checkpoint in order to move")).isNotEmpty();
+    assertEven(job);
     assertThat(job.unread()).isLessThan(20);
+    assertThat(job.simulation.lateRecords).isZero();
+  }
+
+  @Test
+  void movesByWhatItKnowsWhileATaskKeepsCrashing() {
+    SteadyJob job = balanced(4, 1);
+    job.rates[0] = job.rates[1] = 50;
+    job.start(2);
+
+    for (int i = 0; i < 15; i++) {
+      job.time.run(7 * SECOND);
+      job.simulation.job.failRegion(job.simulation.job.tasks.get(1));
+    }
+
+    assertEven(job);
+  }
+
+  @Test
+  void spreadsTheOpenShardsOfABackfillWithNoOptionSet() {
+    SteadyJob job = new SteadyJob(6);
+    Arrays.fill(job.rates, 5);
+    job.scenario.set("source.watermark.delay", "5s");
+    Log all = job.stream.logs.get(0);
+    for (int key = 1; key < 6; key++) {
+      job.backlog(0, 100);
+      job.stream.add(0, key + 1, all, job.stream.logs.get(key));
+      all = job.stream.logs.get(job.stream.logs.size() - 1);
+    }
+    for (int key = 0; key < 5; key++) {
+      job.backlog(5, 100);
+      job.stream.add(key, key + 1, all);
+      job.stream.add(key + 1, 6, all);
+      all = job.stream.logs.get(job.stream.logs.size() - 1);
+    }
+
+    job.start(3).time.run(MINUTE);
+
+    assertThat(job.loads()).containsExactly(10, 10, 10);
+    assertThat(job.simulation.lateRecords).isZero();
+  }
+
+  @Test
+  void leavesChildrenTogetherWithUnalignedCheckpointsAndSaysSo() {
+    SteadyJob job = new SteadyJob(2);
+    Arrays.fill(job.rates, 5);
+    job.scenario.isUnaligned = true;
+    job.stream.add(0, 2, job.stream.logs.get(0), job.stream.logs.get(1));
+    job.stream.add(0, 1, job.stream.logs.get(2));
+    job.stream.add(1, 2, job.stream.logs.get(2));
+
+    job.start(2).time.run(MINUTE);
+
+    assertThat(job.loads()).containsExactlyInAnyOrder(0, 10);
+    assertThat(WARNINGS.mentioning("Without aligned checkpoints a move")).hasSize(1);
   }
 
   /** One subtask can do 250 records a second, and the first is given 560. */

@@ -1,6 +1,9 @@
 package io.kinesisefo.simulation;
 
 import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
@@ -14,15 +17,11 @@ import org.apache.flink.util.function.ThrowingRunnable;
  * valve makes the joint watermark of them.
  */
 final class Downstream {
-  long watermark = Long.MIN_VALUE;
+  final Passage passage = new Passage();
 
   private final Simulation simulation;
   private final StatusWatermarkValve valve;
-  private final DataOutput<Integer> joint =
-      output(
-          element ->
-              watermark =
-                  element instanceof Watermark ? ((Watermark) element).getTimestamp() : watermark);
+  private final DataOutput<Integer> joint = output(passage::accept);
 
   Downstream(Simulation simulation, int subtasks) {
     this.simulation = simulation;
@@ -46,10 +45,36 @@ final class Downstream {
             }));
   }
 
+  /** The watermarks that an operator has seen. */
+  final class Passage {
+    /** Each with the time at which it came, on the service's clock. */
+    private final NavigableMap<Long, Long> watermarks = new TreeMap<>();
+
+    long watermark() {
+      return watermarks.isEmpty() ? Long.MIN_VALUE : watermarks.lastKey();
+    }
+
+    /** When the watermark reached this timestamp, or null if it has not. */
+    Long passedAt(long timestamp) {
+      Map.Entry<Long, Long> first = watermarks.ceilingEntry(timestamp);
+      return first == null ? null : first.getValue();
+    }
+
+    private void accept(Object element) {
+      if (element instanceof Watermark) {
+        watermarks.put(((Watermark) element).getTimestamp(), simulation.world.now());
+      }
+    }
+  }
+
   /** One subtask's output. */
   final class Channel {
     final Timeline.Lane network = simulation.time.new Lane();
     boolean idle;
+
+    /** What an operator in the source's own chain sees. */
+    final Passage chain = new Passage();
+
     private final int subtask;
 
     Channel(int subtask) {
@@ -57,16 +82,18 @@ final class Downstream {
     }
 
     void accept(Object element) {
+      chain.accept(element);
       if (element instanceof Watermark) {
         send(() -> valve.inputWatermark((Watermark) element, subtask, joint));
       } else if (element instanceof WatermarkStatus) {
         idle = ((WatermarkStatus) element).isIdle();
         send(() -> valve.inputWatermarkStatus((WatermarkStatus) element, subtask, joint));
       } else {
-        long timestamp = ((StreamRecord<?>) element).getTimestamp();
+
         int id = (Integer) ((StreamRecord<?>) element).getValue();
-        Model.check(!idle || simulation.scenario.hasWatermarks, "an idle subtask emitted");
-        send(() -> simulation.arrived(id, timestamp <= watermark));
+        Model.check(!idle, "an idle subtask emitted");
+        simulation.arrived(id, chain);
+        send(() -> simulation.arrived(id, passage));
       }
     }
 

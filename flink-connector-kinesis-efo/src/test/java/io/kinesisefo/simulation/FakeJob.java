@@ -44,6 +44,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
   private final Map<Integer, TreeMap<Long, List<ShardSplit>>> assigned = new TreeMap<>();
 
   private Checkpoint pending;
+  private boolean isFailing;
 
   FakeJob(Simulation simulation, int parallelism) {
     this.simulation = simulation;
@@ -62,7 +63,10 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
             time.clock(),
             time.random,
             restored == null ? null : restored.enumeratorState());
-    enumerator.start();
+    enumerator.start(simulation.scenario.checkpointing());
+    if (simulation.scenario.driftMillis > 0) {
+      keepAligning();
+    }
     for (int i = 0; i < (simulation.scenario.batch ? 1 : parallelism); i++) {
       deploy(i);
     }
@@ -103,7 +107,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
   private void snapshot(boolean isSavepoint) {
     thread.post(
         () -> {
-          if (pending != null || tasks.size() < parallelism || isFinished()) {
+          if (pending != null || tasks.size() < parallelism || isFinished() || isFailing) {
             return;
           }
           long id = ++simulation.lastCheckpointId;
@@ -180,6 +184,20 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
         });
   }
 
+  /** An idle or finished subtask holds nobody back, and one without a watermark says nothing. */
+  private void keepAligning() {
+    long lowest =
+        tasks.values().stream()
+            .filter(task -> !task.finished && !task.channel.idle)
+            .mapToLong(task -> task.eventTime.watermark)
+            .filter(watermark -> watermark != Long.MIN_VALUE)
+            .min()
+            .orElse(Long.MAX_VALUE / 2);
+    long most = lowest + simulation.scenario.driftMillis;
+    tasks.values().forEach(task -> task.fromCoordinator.post(() -> task.align(most)));
+    time.after(1000, () -> Timeline.runIf(!thread.closed, this::keepAligning));
+  }
+
   private void barrier(Checkpoint checkpoint, FakeTask task) {
     checkpoint.add(task);
     // Barriers are aligned: they follow the records through the shuffle.
@@ -248,7 +266,16 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
 
   @Override
   public <T> void callAsync(Callable<T> callable, BiConsumer<T, Throwable> handler) {
-    thread.post(() -> handler.accept(FunctionUtils.uncheckedSupplier(callable::call).get(), null));
+    isFailing = true;
+    thread.post(
+        () -> {
+          T result = FunctionUtils.uncheckedSupplier(callable::call).get();
+          if (result.toString().endsWith("all of it has to start over.")) {
+            simulation.restart();
+          } else {
+            handler.accept(result, null);
+          }
+        });
   }
 
   @Override

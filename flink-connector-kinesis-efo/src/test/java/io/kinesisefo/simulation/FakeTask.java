@@ -5,22 +5,22 @@ import static java.util.stream.Collectors.toList;
 import io.kinesisefo.deserializer.KinesisDeserializer;
 import io.kinesisefo.deserializer.KinesisRecord;
 import io.kinesisefo.event.SplitHandedOverEvent;
+import io.kinesisefo.metrics.Condition;
+import io.kinesisefo.metrics.ShardMetrics;
 import io.kinesisefo.reader.KinesisEfoReader;
 import io.kinesisefo.simulation.World.Item;
 import io.kinesisefo.split.ShardSplit;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.eventtime.Watermark;
-import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
-import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.connector.testutils.source.reader.TestingReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
 
 /** One attempt of a subtask: a production reader, driven as Flink's source operator drives it. */
@@ -35,16 +35,14 @@ final class FakeTask {
   /** What it has emitted that no completed checkpoint covers, in order. */
   final List<Item> uncommitted = new ArrayList<>();
 
-  final Set<String> outputs = new TreeSet<>();
-  final Set<String> paused = new TreeSet<>();
+  final EventTime eventTime;
   boolean finished;
   final Downstream.Channel channel;
   long blockedUntil;
 
   private final Timeline time;
   private final Simulation simulation;
-  private final EventTime eventTime;
-  private final Output main;
+  private boolean waitsForAlignment;
   private boolean closed;
 
   FakeTask(Simulation simulation, FakeJob job, int subtask, List<ShardSplit> restored) {
@@ -55,8 +53,7 @@ final class FakeTask {
     fromCoordinator = time.new Lane();
     toCoordinator = time.new Lane();
     channel = job.downstream.new Channel(subtask);
-    eventTime = new EventTime(time, simulation.scenario, channel);
-    main = new Output(null, eventTime.output);
+
     kinesis = new FakeKinesis(time, simulation.world);
 
     reader =
@@ -67,6 +64,7 @@ final class FakeTask {
             time.clock(),
             time.random,
             new Ids());
+    eventTime = new EventTime(time, simulation.scenario, reader, this::emitted);
     addSplits(restored);
     toCoordinator.post(() -> job.register(subtask));
     reader.start();
@@ -75,7 +73,7 @@ final class FakeTask {
 
   /** Flink makes an output for every split, whatever the reader does with it. */
   void addSplits(List<ShardSplit> splits) {
-    splits.forEach(split -> main.createOutputForSplit(split.splitId()));
+    splits.forEach(split -> eventTime.output.createOutputForSplit(split.splitId()));
     reader.addSplits(splits);
   }
 
@@ -94,18 +92,57 @@ final class FakeTask {
     }
   }
 
+  /** The ids of the splits that have an output. */
+  List<String> outputs() {
+    return eventTime.outputs.stream().filter(id -> id.startsWith("arn:")).collect(toList());
+  }
+
   void pauseOneSplit() {
-    List<String> splits = outputs.stream().filter(id -> id.startsWith("arn:")).collect(toList());
-    if (!closed && !splits.isEmpty()) {
-      String id = time.oneOf(splits);
-      paused.add(id);
-      reader.pauseOrResumeSplits(List.of(id), List.of());
+    if (!closed && !outputs().isEmpty()) {
+      eventTime.setPaused(time.oneOf(outputs()), true);
     }
   }
 
   void resumeAll() {
-    Timeline.runIf(!closed, () -> reader.pauseOrResumeSplits(List.of(), paused));
-    paused.clear();
+    if (!closed) {
+      List.copyOf(eventTime.paused).forEach(id -> eventTime.setPaused(id, false));
+    }
+  }
+
+  void align(long mostWatermark) {
+    if (!closed) {
+      eventTime.align(mostWatermark);
+      if (waitsForAlignment) {
+        waitsForAlignment = false;
+        poll();
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return ("\nsubtask " + subtask + (channel.idle ? ", idle" : "") + " at " + eventTime.watermark)
+        + (" with " + outputs() + ", paused " + eventTime.paused + ", " + conditions());
+  }
+
+  private List<Condition> conditions() {
+    return Fields.<Map<String, ?>>read(reader, "shards").values().stream()
+        .map(shard -> Fields.<ShardMetrics>read(shard, "metrics").condition())
+        .collect(toList());
+  }
+
+  private void emitted(Object element) {
+    if (element instanceof StreamRecord) {
+      StreamRecord<?> record = (StreamRecord<?>) element;
+      int id = (Integer) record.getValue();
+      String splitId = Fields.read(reader, "watermarks", "emitting", "splitId");
+      Model.check(eventTime.outputs.contains(splitId), "a released split emitted");
+      Model.check(!eventTime.paused.contains(splitId), "a paused split emitted");
+      if (!simulation.model.isFromEarlierEpoch(id, splitId)) {
+        uncommitted.add(simulation.model.emitted(id, record.getTimestamp(), this));
+      }
+    }
+    channel.accept(element);
   }
 
   /** Stops after any record, so that a checkpoint or a failure can fall anywhere. */
@@ -114,11 +151,15 @@ final class FakeTask {
       Timeline.runIf(!closed, () -> time.after(blockedUntil - time.now, this::poll));
       return;
     }
+    waitsForAlignment = eventTime.waitsForAlignment();
+    if (waitsForAlignment) {
+      return;
+    }
     int emitted = uncommitted.size();
-    InputStatus status = reader.pollNext(main);
+    InputStatus status = reader.pollNext(eventTime.output);
     for (int i = 0; status == InputStatus.MORE_AVAILABLE && uncommitted.size() == emitted; i++) {
       Model.check(i < 10_000, "the reader spins");
-      status = reader.pollNext(main);
+      status = reader.pollNext(eventTime.output);
     }
     if (status == InputStatus.MORE_AVAILABLE) {
       int fixed = simulation.scenario.recordCostMillis;
@@ -126,6 +167,7 @@ final class FakeTask {
     } else if (status == InputStatus.NOTHING_AVAILABLE) {
       reader.isAvailable().thenRun(() -> time.after(0, this::poll));
     } else {
+      channel.accept(Watermark.MAX_WATERMARK);
       finished = true;
       close();
       job.taskFinished();
@@ -143,66 +185,6 @@ final class FakeTask {
       Timeline.runIf(
           event instanceof SplitHandedOverEvent, () -> simulation.handedOver(FakeTask.this));
       toCoordinator.post(() -> job.receive(subtask, simulation.scenario.distort(event)));
-    }
-  }
-
-  /** The main output, or a split's. */
-  private final class Output implements ReaderOutput<Integer> {
-    private final String splitId;
-
-    private final SourceOutput<Integer> flinks;
-
-    Output(String splitId, SourceOutput<Integer> flinks) {
-      this.flinks = flinks;
-      this.splitId = splitId;
-    }
-
-    @Override
-    public void collect(Integer id) {
-      throw new AssertionError("a record has no timestamp");
-    }
-
-    @Override
-    public void collect(Integer id, long timestamp) {
-      Model.check(outputs.contains(splitId), "a record went to a released output");
-      Model.check(!paused.contains(splitId), "a paused split emitted");
-      if (!simulation.model.isFromEarlierEpoch(id, splitId)) {
-        uncommitted.add(simulation.model.emitted(id, timestamp, FakeTask.this));
-      }
-      flinks.collect(id, timestamp);
-      eventTime.changed();
-    }
-
-    @Override
-    public void emitWatermark(Watermark watermark) {
-      Model.check(watermark.getTimestamp() < 0, "watermarks are the strategy's to make");
-      flinks.emitWatermark(watermark);
-    }
-
-    @Override
-    public void markIdle() {
-      flinks.markIdle();
-    }
-
-    @Override
-    public void markActive() {
-      flinks.markActive();
-    }
-
-    @Override
-    public SourceOutput<Integer> createOutputForSplit(String id) {
-      outputs.add(id);
-      return new Output(id, eventTime.output.createOutputForSplit(id));
-    }
-
-    @Override
-    public void releaseOutputForSplit(String id) {
-      Model.check(outputs.remove(id), "an output was released twice");
-      eventTime.output.releaseOutputForSplit(id);
-      eventTime.changed();
-      // Flink would go on believing that it is paused, and fail if the shard came back.
-      Model.check(
-          !paused.remove(id) || !simulation.mayComeBack(id), "a paused output was released");
     }
   }
 

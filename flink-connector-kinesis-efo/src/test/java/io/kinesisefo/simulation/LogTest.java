@@ -86,8 +86,9 @@ class LogTest {
 
     job.start(2).time.runUntil(() -> job.simulation.metrics.moves() > 0, MINUTE);
 
-    assertThat(lines("Moving")).singleElement().asString().contains("to subtask 1 at the next");
-    assertThat(lines("Moved")).singleElement().asString().contains("to subtask 1, from AFTER_");
+    assertThat(lines("Moving")).singleElement().asString().contains("to subtask 1: subtask 0 has");
+    assertThat(lines("Moved")).singleElement().asString().contains("to subtask 1");
+    assertThat(lines("to subtask 1, from AFTER_")).hasSize(1);
   }
 
   @Test

@@ -32,7 +32,7 @@ final class Model {
     expect(timestamp == item.stored.arrivalMillis(), item, "has the wrong timestamp");
     Item before = item.previousOfKey;
     if (before != null && scenario.requires(before)) {
-      if (scenario.config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT) {
+      if (scenario.keepsOrderAfterShuffle()) {
         expect(before.committed || before.emittedBy == task, item, "could overtake its key's last");
       } else {
         expect(
@@ -44,9 +44,12 @@ final class Model {
     return item;
   }
 
-  /** With IMMEDIATE, a parent's subtask may go back alone while its child's reads on. */
-  private static boolean isExcused(Item before, Item item, FakeTask task) {
-    return before.log != item.log
+  /**
+   * With IMMEDIATE, a parent's subtask may go back alone while its child's reads on. Without
+   * checkpoints so may a moved shard's, until the whole job starts over.
+   */
+  private boolean isExcused(Item before, Item item, FakeTask task) {
+    return (before.log != item.log || !scenario.hasCheckpoints)
         && before.undoneBy.stream().anyMatch(t -> t.subtask != task.subtask || t.job != task.job);
   }
 

@@ -1,6 +1,8 @@
 package io.kinesisefo.simulation;
 
+import io.kinesisefo.KinesisEfoOptions.Handoff;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.enumerator.assigner.FlinkJob.Checkpointing;
 import io.kinesisefo.event.SplitLoadsEvent;
 import io.kinesisefo.simulation.World.Item;
 import io.kinesisefo.simulation.World.Log;
@@ -27,8 +29,15 @@ final class Scenario {
   boolean batch;
 
   boolean hasShuffle;
-  boolean hasWatermarks;
+  boolean hasCheckpoints = true;
+  boolean isUnaligned;
+  boolean hasUsersWatermarks;
   Duration idleness;
+
+  /** Of watermark alignment, if it is positive. */
+  long driftMillis;
+
+  long watermarkIntervalMillis = 200;
 
   /** If it is not negative, the job takes exactly this long for each record. */
   int recordCostMillis = -1;
@@ -86,17 +95,52 @@ final class Scenario {
     }
     config = SourceConfig.parse(options);
     batch = config.isBounded() && time.chance(30);
-    if (!batch && config.replay == null && time.chance(50)) {
-      set("source.shard.handoff", "ON_CHECKPOINT");
+    hasCheckpoints = !batch && time.chance(85);
+    if (time.chance(30)) {
+      set(
+          "source.shard.handoff",
+          hasCheckpoints && time.chance(30) ? "ON_CHECKPOINT" : "IMMEDIATE");
     }
     hasShuffle = !batch && time.chance(50);
-    hasWatermarks = time.chance(70);
+    varyEventTime();
     distortsLoads = !config.isBounded() && time.chance(45);
     if (distortsLoads) {
       set("source.shard.balancing", "LOAD");
     }
     startsAtTheHorizon =
         config.startMillis == 0 && named == null && config.replay == null && time.chance(15);
+  }
+
+  boolean hasWatermarks() {
+    return hasUsersWatermarks || config.makesWatermarks();
+  }
+
+  Checkpointing checkpointing() {
+    if (batch || !hasCheckpoints) {
+      return batch ? Checkpointing.BATCH : Checkpointing.NONE;
+    }
+    return isUnaligned ? Checkpointing.UNALIGNED : Checkpointing.ALIGNED;
+  }
+
+  boolean keepsOrderAfterShuffle() {
+    return checkpointing() == Checkpointing.ALIGNED && config.handoff != Handoff.IMMEDIATE;
+  }
+
+  private void varyEventTime() {
+    int kind = batch ? 0 : time.between(0, 9);
+    if (kind >= 6) {
+      set("source.watermark.delay", time.oneOf(List.of("0s", "5s")));
+    }
+    // The source's own watermarks take the place of any others.
+    hasUsersWatermarks = (kind >= 2 && kind < 6) || kind == 9;
+    if (hasUsersWatermarks && time.chance(50)) {
+      idleness = Duration.ofSeconds(time.oneOf(List.of(1, 8)));
+    }
+    // Without idleness, the user's watermark of a quiet shard would pause all others for good.
+    if ((config.makesWatermarks() || idleness != null) && time.chance(35)) {
+      driftMillis = time.oneOf(List.of(500, 5_000));
+    }
+    watermarkIntervalMillis = hasWatermarks() ? time.oneOf(List.of(200, 1_000)) : 5_000;
   }
 
   SourceEvent distort(SourceEvent event) {
@@ -107,7 +151,7 @@ final class Scenario {
     loads.replaceAll(
         (id, load) -> {
           double rate = time.between(500, 1500);
-          return new SplitLoadsEvent.Load(rate, rate, true, load.recordsRead, load.hasCaughtUp);
+          return new SplitLoadsEvent.Load(rate, rate);
         });
     return new SplitLoadsEvent(loads);
   }

@@ -14,15 +14,18 @@ import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /** One seed: a storm of writes, reshards and faults, then a calm in which all must come right. */
 final class Simulation {
   private static final long CATCH_UP_MILLIS = 1_200_000;
+
+  /** How long after a record was written its shard may still pass for quiet. */
+  private static final long STALE_QUIET_MILLIS = 20_000;
 
   final Timeline time;
   final World world;
@@ -37,6 +40,7 @@ final class Simulation {
   private final Losses losses;
   private Checkpoint lastInspected;
   private boolean holdsOnlyOpenShards;
+  private boolean isEnding;
 
   /** Whether the conditions hold under which no record may be late. */
   private boolean promisesNoneLate;
@@ -52,6 +56,17 @@ final class Simulation {
     losses = new Losses(world);
   }
 
+  /** What a failure needs for a start. */
+  String describe() {
+    return (scenario.config.description.split("Defaults")[0] + ", " + scenario.checkpointing())
+        + (", shuffle "
+            + scenario.hasShuffle
+            + ", user's watermarks "
+            + scenario.hasUsersWatermarks)
+        + (", idleness " + scenario.idleness + ", drift " + scenario.driftMillis)
+        + (", now " + world.now() + ", " + job.tasks.values());
+  }
+
   void run() {
     LogWatch.listen(this::warned);
     prepare();
@@ -65,8 +80,10 @@ final class Simulation {
     }
     world.stormy = false;
     scenario.calm();
-    catchUp("with some splits paused", item -> !isBehindPausedSplit(item.log));
-    job.tasks.values().forEach(FakeTask::resumeAll);
+    if (scenario.driftMillis == 0) {
+      catchUp("with some splits paused", item -> !isBehindPausedSplit(item.log));
+      job.tasks.values().forEach(FakeTask::resumeAll);
+    }
     catchUp("after the faults stopped", item -> true);
     if (!time.runUntil(() -> losses.firstUnreported(scenario::allows) == null, CATCH_UP_MILLIS)) {
       throw new AssertionError(losses.firstUnreported(scenario::allows) + " was lost in silence");
@@ -77,6 +94,10 @@ final class Simulation {
           "the bounded read never finished");
     } else {
       checkEventTime();
+      if (!scenario.hasCheckpoints) {
+        isEnding = true;
+        keepCheckpointing(() -> 10_000);
+      }
       check(time.runUntil(this::holdsOnlyOpenShards, CATCH_UP_MILLIS), "the state keeps growing");
     }
     losses.checkNoFalseAlarm();
@@ -101,7 +122,8 @@ final class Simulation {
       world.trimsPromptly = true;
       losses.firstPromisedItem = world.items.size();
     }
-    promisesNoneLate = scenario.config.balanceLoad && scenario.config.streams.pattern == null;
+    // The user's watermarks cannot wait for a stream that has yet to be found.
+    promisesNoneLate = scenario.config.makesWatermarks() || scenario.config.streams.pattern == null;
   }
 
   void start(int parallelism) {
@@ -114,36 +136,29 @@ final class Simulation {
   }
 
   void keepCheckpointing(LongSupplier intervalMillis) {
-    if (!scenario.batch) {
+    if (scenario.hasCheckpoints || isEnding) {
       job.checkpoint();
       time.after(intervalMillis.getAsLong(), () -> keepCheckpointing(intervalMillis));
     }
   }
 
-  /** A record has come through the shuffle. */
-  void arrived(int id, boolean late) {
-    lateRecords += late ? 1 : 0;
-    if (late && promisesNoneLate) {
+  /** A record has reached an operator. With idleness, one that ends a silence may be late. */
+  void arrived(int id, Downstream.Passage operator) {
+    long arrival = world.items.get(id).stored.arrivalMillis();
+    Long passedAt = operator.passedAt(arrival);
+    if (passedAt == null) {
+      return;
+    }
+    lateRecords++;
+    boolean mayIdle = scenario.idleness != null && !scenario.config.makesWatermarks();
+    if (promisesNoneLate && !(mayIdle && passedAt - arrival < STALE_QUIET_MILLIS)) {
       throw new AssertionError(world.items.get(id) + " was late");
     }
-  }
-
-  boolean mayComeBack(String splitId) {
-    return scenario.config.balanceLoad
-        && world.shards().stream()
-            .anyMatch(
-                log ->
-                    log.isOpen()
-                        && !log.stream.deleted
-                        && !log.stream.isRecreated
-                        && log.toString().equals(splitId));
   }
 
   private void warned(String message) {
     if (message.startsWith("Data loss")) {
       losses.reported(message);
-    } else if (message.contains("no longer holds the watermark")) {
-      promisesNoneLate = false;
     }
   }
 
@@ -172,9 +187,9 @@ final class Simulation {
     } else if (kind < 10 && task != null) {
       task.blockedUntil = time.now + time.between(100, 20_000);
     } else if (kind < 16 && task != null) {
-      task.pauseOneSplit();
+      Timeline.runIf(scenario.driftMillis == 0, task::pauseOneSplit);
     } else if (kind < 20 && task != null) {
-      task.resumeAll();
+      Timeline.runIf(scenario.driftMillis == 0, task::resumeAll);
     } else if (kind < 23) {
       restart();
     } else if (kind < 26) {
@@ -260,6 +275,7 @@ final class Simulation {
   /** Unless Kinesis trims promptly, some of what is too old is still there. */
   private void stayDownBeyondRetention() {
     hadUpheaval = true;
+    promisesNoneLate = false; // The children of a shard that has expired have no parent to wait.
     long trimmedBefore = world.now() - time.between(0, 60_000);
     world.skewMillis += World.RETENTION_MILLIS + 3_600_000;
     scenario.set("source.on-data-loss", "WARN");
@@ -322,7 +338,7 @@ final class Simulation {
     return job.tasks.values().stream()
             .anyMatch(
                 t ->
-                    t.paused.stream()
+                    t.eventTime.paused.stream()
                         .anyMatch(id -> scenario.batch || id.startsWith(log.toString())))
         || log.parents.stream().anyMatch(this::isBehindPausedSplit);
   }
@@ -343,37 +359,49 @@ final class Simulation {
     }
   }
 
-  /**
-   * With traffic in every shard, the watermark moves on, and only readers with splits are active.
-   */
+  /** The watermark reaches the present, with no more traffic than its kind needs. */
   private void checkEventTime() {
     check(
         time.runUntil(
             () -> world.streams.values().stream().noneMatch(s -> s.deleted), CATCH_UP_MILLIS),
         "a stream stays deleted");
     long from = world.now();
-    BooleanSupplier movesOn =
-        () -> !scenario.hasShuffle || !scenario.hasWatermarks || job.downstream.watermark >= from;
-    for (int round = 0;
-        round < 3 || !movesOn.getAsBoolean() || !areOnlyEmptyReadersIdle();
-        round++) {
-      check(
-          round < 40,
-          movesOn.getAsBoolean()
-              ? "a reader is wrongly idle, or not idle"
-              : "the watermark stands still");
-      world.shards().stream().filter(Log::isOpen).forEach(log -> log.stream.write(log.from, 1));
+    boolean isSources = scenario.config.makesWatermarks();
+    for (int round = 0; round < 3 || !hasReached(from) || !isEven(); round++) {
+      check(round < 40, hasReached(from) ? "the shards stay uneven" : "the watermark stands still");
+      world.shards().stream()
+          .filter(Log::isOpen)
+          .limit(isSources ? 0 : scenario.idleness != null ? 1 : Long.MAX_VALUE)
+          .forEach(log -> log.stream.write(log.from, 1));
       catchUp("in the calm", item -> true);
       time.run(5_000);
     }
+    check(
+        time.runUntil(this::areTheRightSubtasksIdle, 120_000), "a subtask is wrongly idle, or not");
   }
 
-  private boolean areOnlyEmptyReadersIdle() {
+  private boolean hasReached(long millis) {
+    return !scenario.hasWatermarks()
+        || (job.tasks.values().stream().allMatch(task -> task.channel.chain.watermark() >= millis)
+            && (!scenario.hasShuffle || job.downstream.passage.watermark() >= millis));
+  }
+
+  private boolean isEven() {
+    IntSummaryStatistics shards =
+        job.tasks.values().stream().mapToInt(task -> task.outputs().size()).summaryStatistics();
+    return scenario.config.balanceLoad || shards.getMax() - shards.getMin() <= 1;
+  }
+
+  /** It is silent by now. A subtask with rows that no checkpoint has flushed stays active. */
+  private boolean areTheRightSubtasksIdle() {
+    boolean allIdle = scenario.idleness != null && !scenario.config.makesWatermarks();
     return job.tasks.values().stream()
         .allMatch(
             task ->
-                task.channel.idle == task.outputs.isEmpty()
-                    && !task.outputs.contains("kinesis-efo-end"));
+                scenario.hasWatermarks()
+                    ? task.channel.idle == allIdle
+                    : task.channel.idle == task.outputs().isEmpty()
+                        || (!task.channel.idle && !task.uncommitted.isEmpty()));
   }
 
   private boolean holdsOnlyOpenShards() {
@@ -389,7 +417,7 @@ final class Simulation {
       stream.shards().forEach(shard -> tracked.add(stream.arn() + "/" + shard.shard().id()));
     }
     List<String> outputs = new ArrayList<>();
-    job.tasks.values().forEach(task -> outputs.addAll(task.outputs));
+    job.tasks.values().forEach(task -> outputs.addAll(task.outputs()));
     holdsOnlyOpenShards =
         job.tasks.size() == job.parallelism
             && open.equals(sorted(tracked))

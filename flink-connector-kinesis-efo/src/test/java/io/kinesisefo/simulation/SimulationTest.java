@@ -42,9 +42,10 @@ class SimulationTest {
                 moves.addAndGet(simulation.metrics.moves());
               } catch (AssertionError | RuntimeException e) {
                 if (count == 1) {
-                  throw e;
+                  throw new AssertionError(simulation.describe(), e);
                 }
-                failures.put(seed, e + "\n");
+                failures.put(
+                    seed, e + "\n" + (Boolean.getBoolean("describe") ? simulation.describe() : ""));
               }
             });
 

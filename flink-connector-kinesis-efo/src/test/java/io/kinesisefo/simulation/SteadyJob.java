@@ -30,7 +30,7 @@ final class SteadyJob {
     time.fixedLatencyMillis = 2;
     scenario.recordCostMillis = 0;
     scenario.hasShuffle = true;
-    scenario.hasWatermarks = true;
+    scenario.hasUsersWatermarks = true;
     scenario.set("source.reader.buffer-size", "64mb");
     stream = world.create(shards);
     rates = new double[shards];
@@ -38,15 +38,15 @@ final class SteadyJob {
 
   /** Starts the job and the writing, with a checkpoint every two seconds. */
   SteadyJob start(int parallelism) {
-    startWithoutCheckpoints(parallelism);
+    simulation.start(parallelism);
+    write(new double[rates.length]);
     simulation.keepCheckpointing(() -> 2 * SECOND);
     return this;
   }
 
   SteadyJob startWithoutCheckpoints(int parallelism) {
-    simulation.start(parallelism);
-    write(new double[rates.length]);
-    return this;
+    scenario.hasCheckpoints = false;
+    return start(parallelism);
   }
 
   void backlog(int key, int records) {

@@ -1,12 +1,13 @@
 package io.kinesisefo.enumerator.assigner;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import io.kinesisefo.event.Guidance;
+import io.kinesisefo.event.ProgressEvent;
 import io.kinesisefo.event.ReaderUpdateEvent;
 import io.kinesisefo.event.RequestSplitsEvent;
-import io.kinesisefo.event.SplitLoadsEvent;
 import io.kinesisefo.split.ShardSplit;
-import io.kinesisefo.split.StreamInfo;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -14,8 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
@@ -36,21 +39,22 @@ public final class ReaderRegistry {
 
   private final Map<Integer, Reader> readers = new HashMap<>();
 
-  /** By ARN. */
-  private final Map<String, Audience> audiences = new HashMap<>();
-
   // Sets of subtasks, so that a step need not look at every reader.
   private final BitSet reported = new BitSet();
-  private final BitSet hasInitialSplits = new BitSet();
+  private final BitSet unanswered = new BitSet();
   private final BitSet dismissed = new BitSet();
   private final BitSet hasNews = new BitSet();
 
   private final SplitEnumeratorContext<ShardSplit> context;
   private final boolean knowsAttempts;
 
+  /** The context of the HybridSource that this source is a part of, if it is. */
+  private final @Nullable SplitEnumeratorContext<?> hybrid;
+
   public ReaderRegistry(SplitEnumeratorContext<ShardSplit> context) {
     this.context = context;
     knowsAttempts = knowsAttempts(context);
+    hybrid = FlinkJob.hybridOf(context);
   }
 
   /** Asks a new reader what it holds. */
@@ -58,6 +62,7 @@ public final class ReaderRegistry {
     Reader reader =
         new Reader(subtask, knowsAttempts ? attemptsOf(subtask).iterator().next() : ANY_ATTEMPT);
     readers.put(subtask, reader);
+    reader.registration = hybrid == null ? null : hybrid.registeredReaders().get(subtask);
     send(reader, new RequestSplitsEvent());
   }
 
@@ -65,36 +70,47 @@ public final class ReaderRegistry {
     reported.set(subtask, readers.containsKey(subtask));
   }
 
-  /** From now on the reader is told the facts of this stream, as it has one of its shards. */
-  public void reads(int subtask, String streamArn) {
-    Audience audience = audienceOf(streamArn);
-    if (readers.containsKey(subtask) && !audience.subtasks.get(subtask)) {
-      audience.subtasks.set(subtask);
-      reader(subtask).audiences.add(audience);
-      if (audience.stream != null) {
-        nextUpdate(subtask).streams.add(audience.stream);
+  public void progressed(int subtask, ProgressEvent progress) {
+    reader(subtask).time.reported(progress);
+    unanswered.set(subtask, readers.containsKey(subtask));
+  }
+
+  public void lost(int subtask) {
+    readers.remove(subtask);
+    List.of(reported, unanswered, dismissed, hasNews).forEach(set -> set.clear(subtask));
+  }
+
+  public boolean isInHybridSource() {
+    return hybrid != null;
+  }
+
+  /**
+   * After a failover, a HybridSource puts a subtask without splits back on its first part. That
+   * part's reader makes way for ours only once it hears that no more splits will come.
+   */
+  public void dismissEarlierParts() {
+    dropUnregistered();
+    for (int subtask : List.copyOf(requireNonNull(hybrid).registeredReaders().keySet())) {
+      if (!readers.containsKey(subtask)) {
+        context.signalNoMoreSplits(subtask);
       }
     }
   }
 
-  public void loadsReported(int subtask, SplitLoadsEvent event) {
-    reader(subtask).loads = event.loads;
-    reader(subtask).loadReports++;
+  SubtaskTime timeOf(int subtask) {
+    return reader(subtask).time;
   }
 
-  long loadReportsOf(int subtask) {
-    return reader(subtask).loadReports;
+  /** Hands over the subtasks whose last report of their progress awaits its answer. */
+  BitSet takeUnanswered() {
+    BitSet taken = (BitSet) unanswered.clone();
+    unanswered.clear();
+    return taken;
   }
 
-  /** What the subtask's reader last said of a split, if anything. */
-  SplitLoadsEvent.@Nullable Load loadOf(int subtask, String splitId) {
-    return reader(subtask).loads.get(splitId);
-  }
-
-  public void lost(int subtask) {
-    reader(subtask).audiences.forEach(audience -> audience.subtasks.clear(subtask));
-    readers.remove(subtask);
-    List.of(reported, hasInitialSplits, dismissed, hasNews).forEach(set -> set.clear(subtask));
+  void guide(int subtask, Guidance guidance) {
+    timeOf(subtask).answered(guidance);
+    nextUpdate(subtask).guidance = guidance;
   }
 
   /** The update that the subtask gets at the end of this step. */
@@ -111,17 +127,24 @@ public final class ReaderRegistry {
 
   /** Flink unregisters a failed reader some time before it tells the enumerator. */
   void dropUnregistered() {
+    if (hybrid != null) {
+      // It may not tell us at all, and a subtask may be back already, on another part.
+      Map<Integer, ReaderInfo> current = hybrid.registeredReaders();
+      dropIf(reader -> !reader.isRegisteredAs(current.get(reader.subtask)));
+      return;
+    }
     // Flink copies the second map on each call, but not the first.
     Set<Integer> registered =
         (knowsAttempts ? context.registeredReadersOfAttempts() : context.registeredReaders())
             .keySet();
     // It tells of each reader as it registers it, so it has none that we lack.
     if (!knowsAttempts || registered.size() != readers.size()) {
-      readers.keySet().stream()
-          .filter(subtask -> !registered.contains(subtask))
-          .collect(toList())
-          .forEach(this::lost);
+      dropIf(reader -> !registered.contains(reader.subtask));
     }
+  }
+
+  private void dropIf(Predicate<Reader> isGone) {
+    readers.values().stream().filter(isGone).collect(toList()).forEach(gone -> lost(gone.subtask));
   }
 
   /** Only a batch job has speculative attempts. */
@@ -169,31 +192,14 @@ public final class ReaderRegistry {
   void assign(int subtask, ShardSplit split) {
     reader(subtask).splits.add(split);
     hasNews.set(subtask);
-    reads(subtask, split.streamArn());
-  }
-
-  /** Passes a stream's facts on to its readers, if they have changed. */
-  void announce(StreamInfo stream) {
-    Audience audience = audienceOf(stream.arn);
-    if (!stream.equals(audience.stream)) {
-      audience.stream = stream;
-      audience.subtasks.stream().forEach(subtask -> nextUpdate(subtask).streams.add(stream));
-    }
+    timeOf(subtask).gotShard();
   }
 
   /**
    * Sends all that is due. Splits go first, so that children are in place before their parents are
    * released.
-   *
-   * @param initialSplitsAssigned whether no more of the start's splits are to come
    */
-  void flush(boolean initialSplitsAssigned) {
-    if (initialSplitsAssigned) {
-      BitSet untold = reported();
-      untold.andNot(hasInitialSplits);
-      untold.stream().forEach(subtask -> nextUpdate(subtask).initialSplitsAssigned = true);
-      hasInitialSplits.or(untold);
-    }
+  void flush() {
     List<Reader> due = hasNews.stream().mapToObj(this::reader).collect(toList());
     hasNews.clear();
     Map<Integer, List<ShardSplit>> assignment = new TreeMap<>();
@@ -241,10 +247,6 @@ public final class ReaderRegistry {
     return reader != null ? reader : new Reader(subtask, ANY_ATTEMPT);
   }
 
-  private Audience audienceOf(String streamArn) {
-    return audiences.computeIfAbsent(streamArn, unused -> new Audience());
-  }
-
   private Set<Integer> attemptsOf(int subtask) {
     return context.registeredReadersOfAttempts().getOrDefault(subtask, Map.of()).keySet();
   }
@@ -258,25 +260,25 @@ public final class ReaderRegistry {
     }
   }
 
-  /** The readers of a stream, and what they have been told of it or are about to be. */
-  private static final class Audience {
-    final BitSet subtasks = new BitSet();
-    @Nullable StreamInfo stream;
-  }
-
   /** One attempt of a subtask. */
   private static final class Reader {
     final int subtask;
     final int attempt;
-    final List<Audience> audiences = new ArrayList<>();
+    final SubtaskTime time = new SubtaskTime();
     List<ShardSplit> splits = new ArrayList<>();
     ReaderUpdateEvent update = new ReaderUpdateEvent();
-    Map<String, SplitLoadsEvent.Load> loads = Map.of();
-    long loadReports;
+
+    /** Inside a HybridSource: what Flink made when this attempt registered. */
+    @Nullable ReaderInfo registration;
 
     Reader(int subtask, int attempt) {
       this.subtask = subtask;
       this.attempt = attempt;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A later attempt on the same host would be equal.
+    boolean isRegisteredAs(@Nullable ReaderInfo current) {
+      return current == registration;
     }
   }
 }

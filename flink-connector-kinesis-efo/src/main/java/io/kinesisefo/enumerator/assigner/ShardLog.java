@@ -70,20 +70,20 @@ public final class ShardLog {
     log.info(
         "planned moves",
         ("Moving " + splitId + " from subtask " + from + " to subtask " + to)
-            + (" at the next checkpoint: " + reason + "."));
+            + (": " + reason + "."));
   }
 
-  void moved(ShardSplit split, int from, int to) {
+  void moved(String splitId, int from, int to) {
     log.info(
-        "moved shards",
-        "Moved " + split.splitId() + " from subtask " + from + " to subtask " + to + from(split));
+        "moved shards", "Moved " + splitId + " from subtask " + from + " to subtask " + to + ".");
   }
 
-  void holdGivenUp(String splitId, int subtask, String reason) {
-    log.warnOfEach(
-        "watermarks that are no longer held",
-        ("Subtask " + subtask + " no longer holds the watermark for the moved shard " + splitId)
-            + (", as " + reason + ". Unless the shard is quiet, some of its records may be late."));
+  void staysUneven() {
+    log.warn(
+        "uneven",
+        "Some subtasks have more shards than others. Without aligned checkpoints a move could "
+            + "reorder a key's records, so none is made. To move them all the same, set "
+            + "source.shard.balancing to LOAD.");
   }
 
   private static String named(List<Shard> children) {

@@ -2,12 +2,15 @@ package io.kinesisefo.enumerator.assigner;
 
 import static io.kinesisefo.enumerator.graph.TrackedShard.NOWHERE;
 
+import io.kinesisefo.KinesisEfoOptions.Handoff;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.enumerator.assigner.FlinkJob.Checkpointing;
 import io.kinesisefo.enumerator.discovery.StreamDiscovery;
 import io.kinesisefo.enumerator.discovery.StreamWatcher;
 import io.kinesisefo.enumerator.graph.CheckpointTracker;
 import io.kinesisefo.enumerator.graph.Frontier;
 import io.kinesisefo.enumerator.graph.ShardGraph;
+import io.kinesisefo.enumerator.graph.ShardStatus;
 import io.kinesisefo.enumerator.graph.TrackedShard;
 import io.kinesisefo.loop.Loop;
 import io.kinesisefo.loop.SparingLog;
@@ -17,7 +20,9 @@ import io.kinesisefo.split.StreamInfo;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.IntPredicate;
 import org.apache.flink.annotation.Internal;
 
@@ -33,11 +38,15 @@ public final class SplitAssigner {
   /** Graphs that have changed, or seen a checkpoint, since all readers were last known. */
   private final Set<ShardGraph> unsettled = new LinkedHashSet<>();
 
+  /** What the readers of each stream have been told of it. A stream that is gone drops out. */
+  private final Map<ShardGraph, StreamInfo> announced = new WeakHashMap<>();
+
   private final SourceConfig config;
   private final StreamDiscovery discovery;
   private final Frontier frontier;
   private final ReaderRegistry readers;
   private final ShardMover mover;
+  private final WatermarkGuide guide;
   private final CheckpointTracker checkpoints;
   private final EnumeratorMetrics metrics;
   private final SparingLog log;
@@ -45,7 +54,13 @@ public final class SplitAssigner {
   private final WaitTimer waitForCheckpoint;
   private final WaitTimer waitToMove;
   private final WaitTimer waitForReaders;
+  private Checkpointing checkpointing = Checkpointing.UNKNOWN;
   private boolean wasRunning;
+
+  /**
+   * The {@link CheckpointTracker#mark} since which all has been read, and no reader has a split.
+   */
+  private long exhaustedMark = Long.MAX_VALUE;
 
   public SplitAssigner(
       SourceConfig config,
@@ -66,9 +81,23 @@ public final class SplitAssigner {
     this.metrics = metrics;
     this.log = log;
     shardLog = new ShardLog(log);
+    guide = new WatermarkGuide(config, discovery, frontier, readers);
     waitForCheckpoint = new WaitTimer(loop);
     waitToMove = new WaitTimer(loop);
     waitForReaders = new WaitTimer(loop);
+  }
+
+  public void start(Checkpointing how) {
+    checkpointing = how;
+    mover.start(how);
+  }
+
+  /** Sends the subtask the facts of a stream that it has a shard of, as far as they are known. */
+  public void tellOfStream(int subtask, ShardGraph graph) {
+    StreamInfo info = announced.get(graph);
+    if (info != null) {
+      readers.nextUpdate(subtask).streams.put(info.arn, info);
+    }
   }
 
   /**
@@ -95,7 +124,10 @@ public final class SplitAssigner {
     announceStartedChildren();
     frontier.needingListing().forEach(shard -> discovery.listIfIdle(shard.graph.streamArn));
     boolean initialSplitsAssigned = holdersKnown && discovery.isComplete();
-    readers.flush(initialSplitsAssigned);
+    if (initialSplitsAssigned) {
+      guide.answer(mover.moves());
+    }
+    readers.flush();
     if (initialSplitsAssigned && config.isBounded()) {
       dismissIdleReaders();
     }
@@ -109,10 +141,13 @@ public final class SplitAssigner {
   }
 
   private void passOnFindings(StreamWatcher watcher) {
-    unsettled.add(watcher.stream.graph);
+    ShardGraph graph = watcher.stream.graph;
+    unsettled.add(graph);
     StreamInfo info = watcher.stream.info(discovery.stopMillis());
-    if (info != null) {
-      readers.announce(info);
+    if (info != null && !info.equals(announced.put(graph, info))) {
+      graph.shards().stream()
+          .filter(shard -> shard.status() == ShardStatus.ASSIGNED)
+          .forEach(shard -> tellOfStream(shard.subtask(), graph));
     }
     for (TrackedShard shard : watcher.unreadableSplits.takeReadable()) {
       readers
@@ -133,15 +168,15 @@ public final class SplitAssigner {
 
   private void startShards() {
     frontier.placed.of(readers.dismissed()).forEach(shard -> shard.graph.place(shard, NOWHERE));
-    // A child on another subtask can be late. A balanced job moves it later, under a hold on the
-    // watermark. In a bounded read the other subtasks' final watermark could overtake all of it.
-    boolean childrenStay = config.balanceLoad || config.isBounded();
-    IntPredicate takesChildren = subtask -> !childrenStay && readers.hasReported(subtask);
+    // A parent keeps its slot until its children run, so they cannot wait for another slot.
+    IntPredicate running = subtask -> readers.hasReported(subtask) && readers.takesSplits(subtask);
+    IntPredicate takesChildren = checkpointing == Checkpointing.BATCH ? running : null;
     new Placement(frontier, readers.parallelism(), readers::takesSplits, takesChildren).place();
     for (TrackedShard shard : frontier.placed.of(readers.reported())) {
       if (!waitsForCheckpoint(shard)) {
         ShardSplit split = shard.graph.assign(shard);
         readers.assign(shard.subtask(), split);
+        tellOfStream(shard.subtask(), shard.graph);
         shardLog.assigned(split, shard.subtask());
       }
     }
@@ -149,11 +184,18 @@ public final class SplitAssigner {
 
   /** A parent's records may still lie in another subtask's buffers, or be emitted again. */
   private boolean waitsForCheckpoint(TrackedShard shard) {
-    return config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT
-        && shard.parents().stream()
+    return handsOffOnCheckpoint()
+        && shard.predecessors().stream()
             .anyMatch(
                 parent ->
                     parent.subtask() != shard.subtask() && !checkpoints.covers(parent.endMark()));
+  }
+
+  private boolean handsOffOnCheckpoint() {
+    boolean mayBeAligned =
+        checkpointing == Checkpointing.ALIGNED || checkpointing == Checkpointing.UNKNOWN;
+    return config.handoff == Handoff.ON_CHECKPOINT
+        || (config.handoff == Handoff.ORDERED && mayBeAligned);
   }
 
   private void releaseEnded() {
@@ -174,9 +216,19 @@ public final class SplitAssigner {
    * In batch mode a subtask may only get a slot once another has finished, so idle ones go early.
    */
   private void dismissIdleReaders() {
-    if (discovery.isVerified() && (frontier.isExhausted() || !readers.areAllRegistered())) {
-      BitSet busy = frontier.held.subtasks();
-      busy.or(frontier.placed.subtasks());
+    boolean hasCheckpoints =
+        checkpointing == Checkpointing.ALIGNED || checkpointing == Checkpointing.UNALIGNED;
+    BitSet busy = frontier.held.subtasks();
+    busy.or(frontier.placed.subtasks());
+    mover.moves().forEach(move -> busy.set(move.to));
+    boolean isOver = frontier.isExhausted() && busy.isEmpty();
+    exhaustedMark = isOver ? Math.min(exhaustedMark, checkpoints.mark()) : Long.MAX_VALUE;
+    boolean mayGo = frontier.isExhausted() || (!hasCheckpoints && !readers.areAllRegistered());
+    if (hasCheckpoints && readers.isInHybridSource()) {
+      // Its next part closes this enumerator, so no failover may bring a split back after that.
+      mayGo = checkpoints.covers(exhaustedMark);
+    }
+    if (mayGo && discovery.isVerified()) {
       readers.dismissAllBut(busy);
     }
   }
@@ -192,20 +244,22 @@ public final class SplitAssigner {
     metrics.waiting(frontier.waitingShards(), frontier.waitingChildren());
     if (waitForCheckpoint.isLong(
         holdersKnown
-            && config.handoff == io.kinesisefo.KinesisEfoOptions.Handoff.ON_CHECKPOINT
+            && handsOffOnCheckpoint()
             && frontier.startable().stream().anyMatch(this::waitsForCheckpoint))) {
       log.warn(
           "no checkpoint",
-          ("Child shards have waited " + waitForCheckpoint.seconds() + " s for a checkpoint, as ")
-              + "source.shard.handoff is ON_CHECKPOINT. Enable aligned checkpoints, or set it to "
-              + "IMMEDIATE.");
+          ("Child shards have waited "
+                  + waitForCheckpoint.seconds()
+                  + " s for a checkpoint, which ")
+              + "keeps their keys in order. Make checkpoints complete more often, or set "
+              + "source.shard.handoff to IMMEDIATE.");
     }
     if (waitToMove.isLong(mover.waitsForCheckpoint())) {
       log.warn(
           "no move",
           "Shards have waited "
               + waitToMove.seconds()
-              + " s for a checkpoint in order to move. Enable checkpoints, or set source.shard.balancing to NONE.");
+              + " s for a checkpoint in order to move. Make checkpoints complete more often.");
     }
     // In batch mode it is normal for a subtask to wait for another's slot.
     boolean readersExpected = !holdersKnown || !config.isBounded();
@@ -214,8 +268,7 @@ public final class SplitAssigner {
       log.warn(
           "no reader",
           ("Shards have waited " + waitForReaders.seconds() + " s for the subtasks ")
-              + (readers.unreported() + " to say what they hold. If those are running, as on an ")
-              + "earlier source of a HybridSource, restart the job from its last checkpoint.");
+              + (readers.unreported() + " to say what they hold."));
     }
   }
 }

@@ -26,7 +26,8 @@ public final class Frontier {
   /** The startable shards that have a subtask. */
   public final ShardsBySubtask placed = new ShardsBySubtask();
 
-  public final SubtaskLoads loads = new SubtaskLoads();
+  /** The shards that are being read, or are about to be. */
+  public final ShardsBySubtask running = new ShardsBySubtask();
 
   private final Set<TrackedShard> waiting = new LinkedHashSet<>();
 
@@ -154,7 +155,7 @@ public final class Frontier {
     put(needingListing, shard, lacksChild || (isUnblocked && !mayStart));
     placed.put(shard, mayStart ? shard.subtask() : NOWHERE);
     held.put(shard, shard.isHeld() ? shard.subtask() : NOWHERE);
-    loads.put(shard, mayStart || isRead ? shard.subtask() : NOWHERE);
+    running.put(shard, mayStart || isRead ? shard.subtask() : NOWHERE);
   }
 
   private void sortByChildren(TrackedShard shard) {

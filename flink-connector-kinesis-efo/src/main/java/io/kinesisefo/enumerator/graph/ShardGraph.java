@@ -8,6 +8,7 @@ import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.ShardSplit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ public final class ShardGraph {
   private final CheckpointTracker checkpoints;
   private String lastListedId = "";
   private long startOfNewShards;
-  private int openShards;
+
   private long ends;
   private boolean readersHaveReported;
   private boolean listed;
@@ -68,7 +69,7 @@ public final class ShardGraph {
   /** Takes the shards to start with, parents first. */
   public void begin(List<ShardState> initial, StreamStart start) {
     startOfNewShards = start.startOfNewShards();
-    initial.forEach(state -> add(state, false));
+    initial.forEach(this::add);
     listed = start.isListed();
     shards.values().forEach(frontier::update);
   }
@@ -92,9 +93,8 @@ public final class ShardGraph {
     return shards.get(shardId);
   }
 
-  /** How many shards have no known child. */
-  int openShards() {
-    return openShards;
+  public Collection<TrackedShard> shards() {
+    return Collections.unmodifiableCollection(shards.values());
   }
 
   String splitId(String shardId) {
@@ -142,7 +142,7 @@ public final class ShardGraph {
 
   /** A reader has started with this split. That overrules whatever the graph believed. */
   public void splitRestored(ShardSplit split, int subtask) {
-    TrackedShard shard = track(split.shard(), false);
+    TrackedShard shard = track(split.shard());
     shard.restoredBy(subtask);
     if (split.children() != null) {
       end(shard, split, CheckpointTracker.RESTORED);
@@ -152,7 +152,7 @@ public final class ShardGraph {
 
   /** A reader has gone back to a checkpoint from before it got this split. */
   public void splitReturned(ShardSplit split) {
-    TrackedShard shard = track(split.shard(), false);
+    TrackedShard shard = track(split.shard());
     shard.returned(split.position());
     frontier.update(shard);
   }
@@ -171,7 +171,7 @@ public final class ShardGraph {
 
   /** The shard has ended or, if the split has no children, has reached the stop. */
   public void splitFinished(ShardSplit split) {
-    end(track(split.shard(), false), split, checkpoints.mark());
+    end(track(split.shard()), split, checkpoints.mark());
   }
 
   /** The shard's reader is gone. Its successor will report what it holds. */
@@ -209,7 +209,6 @@ public final class ShardGraph {
           && shard.children.stream().noneMatch(child -> child.status() == ShardStatus.WAITING)) {
         shards.remove(shard.id());
         expired.remove(shard);
-        openShards -= shard.children.isEmpty() ? 1 : 0;
         for (TrackedShard child : shard.children) {
           child.parents.remove(shard);
           dropParent(child, shard.id());
@@ -250,7 +249,7 @@ public final class ShardGraph {
         .filter(id -> followsReshards && !takeover.hadFinished(id))
         .forEach(onMissed);
     for (Shard shard : listing.values()) {
-      describe(track(shard, false), shard);
+      describe(track(shard), shard);
       lastListedId = shard.id();
     }
     for (TrackedShard shard : judgedBy(listing)) {
@@ -315,23 +314,23 @@ public final class ShardGraph {
       // A shard that a listing has passed over may have expired, and been given up or forgotten.
       children.stream()
           .filter(child -> child.id().compareTo(lastListedId) > 0)
-          .forEach(child -> track(child, true));
+          .forEach(this::track);
     }
     frontier.update(shard);
   }
 
-  private TrackedShard track(Shard shard, boolean learnedFromParent) {
+  private TrackedShard track(Shard shard) {
     TrackedShard known = shards.get(shard.id());
     if (known != null) {
       return known;
     }
     boolean wanted = followsReshards && !takeover.hadFinished(shard.id());
     ShardStatus status = wanted ? ShardStatus.WAITING : ShardStatus.FINISHED;
-    return add(new ShardState(shard, Position.from(startOfNewShards), status), learnedFromParent);
+    return add(new ShardState(shard, Position.from(startOfNewShards), status));
   }
 
-  private TrackedShard add(ShardState state, boolean learnedFromParent) {
-    TrackedShard shard = new TrackedShard(this, state, learnedFromParent, openShards++);
+  private TrackedShard add(ShardState state) {
+    TrackedShard shard = new TrackedShard(this, state);
     shards.put(shard.id(), shard);
     linkToParents(shard);
     for (TrackedShard child : awaitingParent.getOrDefault(shard.id(), List.of())) {
@@ -369,7 +368,6 @@ public final class ShardGraph {
 
   private void link(TrackedShard parent, TrackedShard child) {
     if (!child.parents.contains(parent)) {
-      openShards -= parent.children.isEmpty() ? 1 : 0;
       parent.children.add(child);
       child.parents.add(parent);
       frontier.update(parent);

@@ -38,6 +38,10 @@ public final class ShardsBySubtask {
     return subtasks.get(subtask) ? List.copyOf(shardsOf.get(subtask)) : List.of();
   }
 
+  public int count(int subtask) {
+    return subtasks.get(subtask) ? shardsOf.get(subtask).size() : 0;
+  }
+
   /** {@link TrackedShard#NOWHERE} takes the shard out. */
   void put(TrackedShard shard, int subtask) {
     Integer before = subtask == NOWHERE ? subtaskOf.remove(shard) : subtaskOf.put(shard, subtask);

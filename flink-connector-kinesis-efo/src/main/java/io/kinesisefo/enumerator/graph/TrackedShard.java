@@ -4,9 +4,14 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Shard;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import org.apache.flink.annotation.Internal;
 
 /**
@@ -35,20 +40,15 @@ public final class TrackedShard {
   /** Kinesis no longer lists it. */
   boolean expired;
 
-  private final boolean learnedFromParent;
-  private final int openShardsAtBirth;
   private int subtask = NOWHERE;
   private boolean held;
   private long endOrder;
   private long endMark = CheckpointTracker.RESTORED;
   private long releaseMark = CheckpointTracker.RESTORED;
 
-  TrackedShard(
-      ShardGraph graph, ShardState state, boolean learnedFromParent, int openShardsAtBirth) {
+  TrackedShard(ShardGraph graph, ShardState state) {
     this.graph = graph;
     this.state = state;
-    this.learnedFromParent = learnedFromParent;
-    this.openShardsAtBirth = openShardsAtBirth;
   }
 
   public String id() {
@@ -72,6 +72,21 @@ public final class TrackedShard {
     return Collections.unmodifiableList(parents);
   }
 
+  /** The shards that its keys were last read from. A replay may leave generations out. */
+  public Collection<TrackedShard> predecessors() {
+    if (graph.followsReshards) {
+      return parents();
+    }
+    Set<TrackedShard> ancestors = new LinkedHashSet<>(parents);
+    Queue<TrackedShard> queue = new ArrayDeque<>(parents);
+    for (TrackedShard next = queue.poll(); next != null; next = queue.poll()) {
+      if (next.subtask == NOWHERE) {
+        next.parents.stream().filter(ancestors::add).forEach(queue::add);
+      }
+    }
+    return ancestors;
+  }
+
   /** Its children, as far as they are known. */
   public List<TrackedShard> children() {
     return Collections.unmodifiableList(children);
@@ -88,16 +103,6 @@ public final class TrackedShard {
 
   public boolean isExpired() {
     return expired;
-  }
-
-  /** Whether its parent's end named it before any listing did. The job is then not far behind. */
-  public boolean wasLearnedFromParent() {
-    return learnedFromParent;
-  }
-
-  /** How many open shards the stream had when this one was born. */
-  public int openShardsAtBirth() {
-    return openShardsAtBirth;
   }
 
   /** Higher for a shard that ended later. */

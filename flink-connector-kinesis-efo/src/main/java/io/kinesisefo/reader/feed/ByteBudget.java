@@ -60,13 +60,21 @@ public final class ByteBudget {
   public final class Account {
     private final Runnable onRoom;
     private long own;
-    private long wanted;
+
+    /** What it is queued for, or 0. A metric reads it too. */
+    private volatile long wanted;
+
     private boolean paused;
     private boolean isRunningBorrower;
     private boolean closed;
 
     private Account(Runnable onRoom) {
       this.onRoom = onRoom;
+    }
+
+    /** Whether it is queued for room. Any thread may ask. */
+    public boolean isWaiting() {
+      return wanted > 0;
     }
 
     /** How much it can hold without waiting. */
@@ -80,7 +88,7 @@ public final class ByteBudget {
       }
       boolean isNext = waiting.isEmpty() || waiting.iterator().next() == this;
       if (own + bytes <= share() || (isNext && canLend(bytes))) {
-        waiting.remove(this);
+        leaveQueue();
         add(bytes);
         return true;
       }
@@ -91,8 +99,13 @@ public final class ByteBudget {
 
     /** Gives up its place in the queue. */
     void withdraw() {
-      waiting.remove(this);
+      leaveQueue();
       wakeNext();
+    }
+
+    private void leaveQueue() {
+      wanted = 0;
+      waiting.remove(this);
     }
 
     public void release(long bytes) {
@@ -115,7 +128,7 @@ public final class ByteBudget {
       if (pause != paused) {
         paused = pause;
         heldByPaused += pause ? own : -own;
-        waiting.remove(this);
+        leaveQueue();
         add(0);
         onRoom.run();
       }

@@ -32,6 +32,14 @@ public interface Feed {
   /** Carries on with what had to wait for room in the budget. */
   void onRoom();
 
+  /**
+   * The shard is caught up, and a newer {@link Delivery#earliestMillis} is wanted after this long.
+   * Each poll brings one anyway.
+   *
+   * @param onRenewal runs if the feed connects anew for that
+   */
+  default void proveAfter(long millis, Runnable onRenewal) {}
+
   /** Drops the connection and all that it has not delivered. */
   void reset();
 

@@ -93,6 +93,10 @@ final class FrameQueue {
     return frame;
   }
 
+  boolean isEmpty() {
+    return granted.isEmpty() && nextLength() == 0;
+  }
+
   boolean canPoll() {
     return !granted.isEmpty() || (damage != null && ahead.isEmpty());
   }

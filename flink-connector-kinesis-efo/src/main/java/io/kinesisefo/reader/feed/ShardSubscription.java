@@ -146,6 +146,11 @@ final class ShardSubscription implements Kinesis.Listener {
     return state == State.ENDED && frames.waitsForKinesis() && !frames.canPoll();
   }
 
+  /** Whether it is open, and no event is here or on its way. */
+  boolean isSilent() {
+    return state == State.OPEN && frames.isEmpty();
+  }
+
   /** When Kinesis accepted it, or -1. */
   long openedAt() {
     return openedAt;

@@ -25,6 +25,9 @@ final class SubscriptionFeed implements Feed {
   /** Our own last call causes ResourceInUseException for five seconds, and no longer. */
   private static final long OWN_USE_MILLIS = 6_000;
 
+  /** Kinesis lets a call take over once the last one is five seconds old. */
+  private static final long TAKEOVER_MILLIS = 5_500;
+
   /** A subscription that expires has lasted five minutes. */
   private static final long EARLY_END_MILLIS = 30_000;
 
@@ -40,6 +43,7 @@ final class SubscriptionFeed implements Feed {
   private StartingPosition start = StartingPosition.TRIM_HORIZON;
   private String consumerArn = "";
   private int events;
+  private long firstEventAt;
   private boolean hadRecords;
   private long lastOpenedAt = -1;
   private long notBefore;
@@ -103,6 +107,30 @@ final class SubscriptionFeed implements Feed {
     }
   }
 
+  /**
+   * An event bears no time and may have waited long, so only a new subscription's Date is proof.
+   */
+  @Override
+  public void proveAfter(long millis, Runnable onRenewal) {
+    ShardSubscription current = subscription;
+    if (current == null || !config.makesWatermarks()) {
+      return;
+    }
+    long now = loop.now();
+    long due = now + millis - (firstEventAt - current.openedAt());
+    // The pause after the first event lets a shard's end show that is right behind it.
+    long earliest = Math.max(current.openedAt() + TAKEOVER_MILLIS, firstEventAt + PACE_MILLIS);
+    int eventsBefore = events;
+    loop.schedule(
+        Math.max(due, earliest) - now,
+        () -> {
+          if (subscription == current && events == eventsBefore && current.isSilent()) {
+            onRenewal.run();
+            reset();
+          }
+        });
+  }
+
   @Override
   public void reset() {
     if (subscription != null) {
@@ -130,6 +158,7 @@ final class SubscriptionFeed implements Feed {
           "SubscribeToShard", consumerArn, DEAD_END, detail, FailureKind.BAD_REPLY);
     }
     hadRecords |= !batch.records.isEmpty();
+    firstEventAt = events == 0 ? delivery.receivedAt : firstEventAt;
     // One empty event before each failure is no progress.
     if (++events > 1 || !batch.records.isEmpty()) {
       backoff.succeeded(!batch.records.isEmpty());

@@ -22,8 +22,9 @@ import org.junit.jupiter.api.Test;
 
 class PlacementTest {
   private final List<ShardGraph> streams = new ArrayList<>();
-  private Frontier frontier = new Frontier();
+  private final Frontier frontier = new Frontier();
   private int ids;
+  private boolean isBatch;
 
   @Test
   void neighboursShareASubtask() {
@@ -40,17 +41,20 @@ class PlacementTest {
   }
 
   @Test
-  void childrenStayWhileTheLoadIsEven() {
+  void childrenStartBesideTheirParent() {
     List<TrackedShard> roots = roots(2);
-    place(2, roots);
-    assertThat(place(2, split(roots.get(1), true))).containsExactly(1, 1);
+    place(3, roots);
+
+    assertThat(place(3, split(roots.get(1)))).containsExactly(1, 1);
   }
 
   @Test
-  void aSpareSubtaskGetsAChild() {
+  void childrenGoAnywhereInBatchMode() {
+    isBatch = true;
     List<TrackedShard> roots = roots(1);
     place(2, roots);
-    assertThat(place(2, split(roots.get(0), false))).containsExactlyInAnyOrder(0, 1);
+
+    assertThat(place(2, split(roots.get(0)))).containsExactlyInAnyOrder(0, 1);
   }
 
   @Test
@@ -58,18 +62,6 @@ class PlacementTest {
     List<TrackedShard> roots = roots(2);
     place(2, roots);
     assertThat(place(2, List.of(merge(roots.get(1), roots.get(0))))).containsExactly(0);
-  }
-
-  @Test
-  void anUnevenLoadIsMendedLiveButNotInACatchUp() {
-    for (boolean live : new boolean[] {true, false}) {
-      frontier = new Frontier();
-      List<TrackedShard> roots = roots(4);
-      place(2, roots);
-      TrackedShard merged = merge(roots.get(2), roots.get(1));
-      place(2, List.of(merged));
-      assertThat(place(2, split(merged, live))).containsExactlyInAnyOrder(0, live ? 1 : 0);
-    }
   }
 
   @Test
@@ -88,7 +80,7 @@ class PlacementTest {
 
   /** Starts all that can start, and returns where these shards went. */
   private List<Integer> place(int subtasks, List<TrackedShard> shards) {
-    new Placement(frontier, subtasks, subtask -> true, subtask -> true).place();
+    new Placement(frontier, subtasks, subtask -> true, isBatch ? subtask -> true : null).place();
     List.copyOf(frontier.startable()).forEach(shard -> shard.graph.assign(shard));
     return shards.stream().map(TrackedShard::subtask).collect(toList());
   }
@@ -104,14 +96,11 @@ class PlacementTest {
             .toArray(Shard[]::new));
   }
 
-  /** In a catch-up, a listing has named the children before their parent ends. */
-  private List<TrackedShard> split(TrackedShard parent, boolean live) {
+  private List<TrackedShard> split(TrackedShard parent) {
     double start = parent.shard().hashStart();
     double half = parent.shard().hashShare() / 2;
     Shard[] children = {shard(start, half, parent), shard(start + half, half, parent)};
-    if (!live) {
-      list(children);
-    }
+
     end(parent, children);
     return parent.children();
   }
