@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  * the shard's end. Task thread only.
  */
 final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
-  /** A quiet shard's watermark is never much older than this, besides its delay. */
-  private static final long PROOF_AGE_MILLIS = 10_000;
+  /** Proof may then take five seconds to come, so a quiet shard's time is at most 14 s old. */
+  private static final long PROOF_AGE_MILLIS = 8_500;
 
   /** AWS refuses signatures from a clock that is five minutes off. This leaves a margin. */
   private static final long MOST_CLOCK_SKEW_MILLIS = 15 * 60_000;

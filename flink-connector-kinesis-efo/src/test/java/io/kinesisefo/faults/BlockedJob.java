@@ -58,6 +58,8 @@ final class BlockedJob {
         () ->
             gauges(metrics, job, "bufferedBytes").anyMatch(bytes -> bytes > FULL_BYTES)
                 && isSteady(BlockedJob::direct));
+    // The test says when every shard has had an event, which only Kinesis knows.
+    System.in.read();
     probe.block();
     job.await(() -> probe.isBlocking() && isSteady(BlockedJob::direct));
     print("heapMib", (heap() - heapBefore) >> 20);

@@ -85,6 +85,7 @@ class DenialITCase extends FaultTest {
     emulator.deleteStream(name);
 
     probe.block();
+    probe.watchAsyncCalls();
     Job job = run(new Job(probe.watch(source())));
 
     job.await(probe::isBlocking);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kinesisefo.testing.Job;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -39,11 +38,10 @@ class DrainITCase extends FaultTest {
                         (atTheSource ? values : values.assignTimestampsAndWatermarks(ascending))
                             .transform("window", Types.STRING, new LastWindow())));
     job.await(() -> stream.lastContinuation(parent) != null);
-    emulator.settings().subscriptionLifetime(Duration.ofSeconds(1));
-    List<String> children = stream.split(parent);
+    stream.split(parent);
+    job.await(() -> metric(job, "numShardMoves") == 1);
     traffic.write(stream, 800);
-    // A subtask that was idle is kept active for up to twenty seconds by other means.
-    job.await(() -> children.stream().allMatch(child -> subscribes(child).size() > 22));
+    job.await(() -> total(job, "recordsRead") == 800);
     assertThat(job.read()).isEmpty();
 
     job.client()

@@ -24,9 +24,6 @@ class EventTimeITCase extends FaultTest {
   /** Traffic goes round its keys in this many records, so each open shard has one of the last. */
   private static final int ROUND = 200;
 
-  /** Begins a record that only moves the time on. */
-  private static final String MARK = "mark:";
-
   private static final String PAUSES = "SourceReader.pauseOrResumeSplits";
 
   @Test
@@ -55,14 +52,13 @@ class EventTimeITCase extends FaultTest {
 
   @Test
   @Concurrent
-  void countsASpareSubtaskAgainOnceItsShardHasCaughtUp() throws Exception {
+  void countsASpareSubtaskAsSoonAsAChildHasMovedThere() throws Exception {
     String parent = createStream(1).get(0);
-    Job job = run(timed(ascending(), ON_CHECKPOINT));
+    Job job = run(timed(ascending()));
     writeAndAdvance(job);
+
     List<String> children = stream.split(parent);
-    // Flink ignores a subtask that was idle until its watermark has reached the joint one.
-    children.forEach(child -> stream.putToShard(child, "key", (MARK + ROUND).getBytes(UTF_8)));
-    job.await(() -> probe.watermark() == ROUND - 1);
+    job.await(() -> metric(job, "numShardMoves") == 1);
     renewSubscriptions(job);
 
     children.forEach(child -> holdBack(job, child));
@@ -162,6 +158,32 @@ class EventTimeITCase extends FaultTest {
     job.await(() -> put(busy, time.incrementAndGet()) && probe.watermark() > 1000);
   }
 
+  @ParameterizedTest
+  @Concurrent
+  @ValueSource(ints = {1, 3})
+  void letsAQuietShardGoIdleButNotOneThatIsRefused(int subtasks) throws Exception {
+    List<String> shards = createStream(3);
+    String busy = shards.get(0);
+    String refused = shards.get(1);
+    Rule outage = faults.refuse(SUBSCRIBE, "InternalFailureException").forShard(refused);
+    put(refused, 5);
+    Job job = run(timed(ascending().withIdleness(Duration.ofSeconds(1))).parallelism(subtasks));
+    AtomicLong time = new AtomicLong(1000);
+
+    job.await(() -> put(busy, time.incrementAndGet()) && outage.hits() >= 3);
+    assertThat(probe.watermark()).isNegative();
+    assertThat(metric(job, refused + ".condition")).as("unreachable").isEqualTo(8);
+    job.await(() -> metric(job, shards.get(2) + ".condition") == 1);
+
+    outage.cancel();
+    job.await(() -> put(busy, time.incrementAndGet()) && probe.watermark() > 1000);
+    assertThat(job.read()).contains(refused + ":5");
+    assertThat(probe.late()).isEmpty();
+
+    put(refused, 6);
+    job.await(() -> metric(job, "numLateRecords") == 1);
+  }
+
   @Test
   @Concurrent
   void pausesAShardThatIsAheadWithoutStarvingTheOtherOfTheBudget() throws Exception {
@@ -258,12 +280,7 @@ class EventTimeITCase extends FaultTest {
   private Job timed(WatermarkStrategy<String> strategy, String... options) {
     return new Job(probe.watch(source(options)))
         .watermarks(strategy)
-        .through(
-            values ->
-                probe
-                    .clock(probe.valve(values))
-                    .filter(v -> !v.startsWith(MARK))
-                    .setParallelism(1));
+        .through(values -> probe.clock(probe.valve(values)));
   }
 
   private static WatermarkStrategy<String> ascending() {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
@@ -68,6 +69,8 @@ abstract class FaultTest {
   private static MiniClusterResourceConfiguration configuration() {
     metrics = InMemoryReporter.create();
     Configuration flink = metrics.addToConfiguration(new Configuration());
+    // A SQL window needs its share in each of the slots. Only what is used is allocated.
+    flink.setString("taskmanager.memory.managed.size", "1g");
     return new MiniClusterResourceConfiguration.Builder()
         .setConfiguration(ClusterTest.configuration(flink).getConfiguration())
         .setNumberSlotsPerTaskManager(128)
@@ -120,6 +123,11 @@ abstract class FaultTest {
     cluster
         .triggerCheckpoint(job.client().getJobID())
         .get(Job.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  /** Asks for a checkpoint, which a job that is restarting refuses. */
+  void tryCheckpoint(Job job) {
+    cluster.triggerCheckpoint(job.client().getJobID()).handle((path, refusal) -> path).join();
   }
 
   void awaitRunning(Job job) throws Exception {
@@ -179,13 +187,19 @@ abstract class FaultTest {
 
   /** The highest value of the job's gauges and counters whose names match. */
   long metric(Job job, String pattern) {
+    return values(job, pattern).max().orElse(-1);
+  }
+
+  long total(Job job, String pattern) {
+    return values(job, pattern).sum();
+  }
+
+  private LongStream values(Job job, String pattern) {
     return metrics.findMetrics(job.client().getJobID(), pattern).values().stream()
         .mapToLong(
             metric ->
                 metric instanceof Counter
                     ? ((Counter) metric).getCount()
-                    : ((Number) ((Gauge<?>) metric).getValue()).longValue())
-        .max()
-        .orElse(-1);
+                    : ((Number) ((Gauge<?>) metric).getValue()).longValue());
   }
 }

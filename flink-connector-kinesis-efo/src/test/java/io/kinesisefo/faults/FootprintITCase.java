@@ -52,6 +52,15 @@ class FootprintITCase {
             .redirectOutput(output.toFile())
             .start();
     try {
+      List<String> shards = stream.openShardIds();
+      Awaitility.await()
+          .atMost(Job.PATIENCE)
+          .until(
+              () ->
+                  !process.isAlive()
+                      || shards.stream().allMatch(id -> stream.lastContinuation(id) != null));
+      process.getOutputStream().write('\n');
+      process.getOutputStream().flush();
       Awaitility.await()
           .atMost(Job.PATIENCE)
           .until(() -> Files.readString(output).contains(BlockedJob.DONE) || !process.isAlive());
@@ -60,7 +69,7 @@ class FootprintITCase {
       figures.load(new StringReader(report));
 
       assertThat(report).contains(BlockedJob.DONE);
-      assertThat(stream.openShardIds()).allMatch(shard -> stream.lastContinuation(shard) != null);
+
       long mebibytes =
           Long.parseLong(figures.getProperty("heapMib"))
               + Long.parseLong(figures.getProperty("directMib"));

@@ -75,7 +75,14 @@ final class Probe implements Serializable {
     return List.copyOf(state().late);
   }
 
-  /** The same source with its calls counted, and its enumerator's async calls behind the valve. */
+  /**
+   * Puts the async calls of a watched enumerator behind the valve. It then has a foreign context.
+   */
+  void watchAsyncCalls() {
+    state().watchesAsyncCalls = true;
+  }
+
+  /** The same source with its calls counted. */
   Source<String, ShardSplit, EnumeratorState> watch(KinesisEfoSource<String> source) {
     return new Watched(this, source);
   }
@@ -144,6 +151,7 @@ final class Probe implements Serializable {
     final AtomicInteger blocked = new AtomicInteger();
     volatile Predicate<String> blockAt = value -> false;
     volatile long pauseNanos;
+    volatile boolean watchesAsyncCalls;
     volatile long watermark = Long.MIN_VALUE;
   }
 
@@ -194,7 +202,10 @@ final class Probe implements Serializable {
         SplitEnumeratorContext<ShardSplit> context) {
       return probe.counted(
           SplitEnumerator.class,
-          source.createEnumerator(probe.counted(SplitEnumeratorContext.class, context)));
+          source.createEnumerator(
+              probe.state().watchesAsyncCalls
+                  ? probe.counted(SplitEnumeratorContext.class, context)
+                  : context));
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Only a stream that has never been listed has a time limit. */
+/** Only a job that has never read has a time limit. */
 class StartupTest extends LocalFaultTest {
   @Test
   @Concurrent
@@ -34,6 +34,27 @@ class StartupTest extends LocalFaultTest {
 
     assertTimesOut("InternalFailureException", options(false, "5s"));
     assertThat(calls("DescribeStreamSummary")).isPositive();
+  }
+
+  @ParameterizedTest
+  @Concurrent
+  @ValueSource(booleans = {false, true})
+  void failsWithTheHostAndTheCauseIfNoShardAnswers(boolean restored) throws Exception {
+    Rule outage = faults.refuse("SubscribeToShard", "InternalFailureException");
+    Snapshot snapshot = null;
+    if (restored) {
+      try (LocalSource source = start(options(false, "2min"))) {
+        snapshot = source.runUntil(() -> outage.hits() > 0).snapshot();
+      }
+    }
+
+    try (LocalSource source = restore(snapshot, options(false, "5s"))) {
+      assertThatThrownBy(() -> source.runUntilEmitted(1))
+          .hasMessageContainingAll(
+              "No shard had an answer from " + emulator.endpoint().getAuthority(),
+              "(source.startup.timeout)",
+              "InternalFailureException");
+    }
   }
 
   @ParameterizedTest

@@ -14,6 +14,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** How shards share a subtask, and subtasks a rate limit, in simulated time. */
 class SharingTest {
+  @Test
+  void savesUpNoMoreThanAQuarterOfASecondOfTheRateLimit() {
+    SteadyJob job = new SteadyJob(1);
+    job.scenario.set("source.rate-limit.records-per-second", "200");
+    job.start(1).backlog(0, 1);
+    job.time.run(20 * SECOND);
+    job.backlog(0, 1);
+    job.time.run(20 * SECOND);
+
+    for (int i = 0; i < 500; i++) {
+      job.stream.write(0, 1);
+    }
+    job.time.run(20);
+
+    assertThat(job.emitted() - 2).isBetween(45L, 55L);
+  }
+
   @RegisterExtension static final Warnings WARNINGS = new Warnings();
 
   @ParameterizedTest

@@ -38,7 +38,7 @@ import org.awaitility.Awaitility;
  * order.
  */
 public final class Job implements AutoCloseable {
-  public static final Duration PATIENCE = Duration.ofSeconds(120);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 120));
 
   private static final Map<String, Job> RUNNING = new ConcurrentHashMap<>();
   private static final TaskFailures FAILURES = new TaskFailures();
@@ -63,9 +63,13 @@ public final class Job implements AutoCloseable {
     set("pipeline.auto-watermark-interval", "20ms");
   }
 
-  /** Sets one of Flink's options. */
+  /** Sets one of Flink's options, or unsets it with null. */
   public Job set(String key, String value) {
-    config.setString(key, value);
+    if (value == null) {
+      config.removeKey(key);
+    } else {
+      config.setString(key, value);
+    }
     return this;
   }
 
@@ -128,10 +132,21 @@ public final class Job implements AutoCloseable {
 
   /** Fails a task at its next record or checkpoint, and waits for the restart. */
   public void crash() {
+    crash(() -> {});
+  }
+
+  /** The same for a job that needs a nudge, again and again, to get to a record or checkpoint. */
+  public void crash(Runnable nudge) {
     await(() -> starts() > 0);
     int before = starts();
     crash.set(true);
-    await(() -> starts() > before);
+    await(
+        () -> {
+          if (crash.get()) {
+            nudge.run();
+          }
+          return starts() > before;
+        });
   }
 
   /** Waits for a condition, and gives up with the job's failure if it fails first. */

@@ -116,13 +116,12 @@ final class SubscriptionFeed implements Feed {
     if (current == null || !config.makesWatermarks()) {
       return;
     }
-    long now = loop.now();
-    long due = now + millis - (firstEventAt - current.openedAt());
+
     // The pause after the first event lets a shard's end show that is right behind it.
     long earliest = Math.max(current.openedAt() + TAKEOVER_MILLIS, firstEventAt + PACE_MILLIS);
     int eventsBefore = events;
     loop.schedule(
-        Math.max(due, earliest) - now,
+        Math.max(millis, earliest - loop.now()),
         () -> {
           if (subscription == current && events == eventsBefore && current.isSilent()) {
             onRenewal.run();
