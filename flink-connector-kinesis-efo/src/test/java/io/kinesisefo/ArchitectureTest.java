@@ -35,7 +35,7 @@ class ArchitectureTest {
           List.of(".sdk.http"),
           List.of(".sdk.credentials"),
           List.of(".sdk"),
-          List.of(".enumerator.graph", ".reader.feed", ".reader.limit"),
+          List.of(".enumerator.graph", ".reader.feed", ".reader.limit", ".reader.watermark"),
           List.of(".enumerator.discovery"),
           List.of(".enumerator.assigner"),
           List.of(".enumerator", ".reader"),
