@@ -52,7 +52,9 @@ final class Cursor {
       provenMillis = provenMillis();
       // Empty batches may have moved the start time past this record. If so, move it back.
       long start = Math.min(position.startMillis(), arrival - TIME_MARGIN_MILLIS);
-      position = new Position(start, record.sequenceNumber(), arrival, subSequence, null, arrival);
+      position =
+          new Position(start, record.sequenceNumber(), arrival, subSequence, null, arrival)
+              .withSkips(position.skips());
       record = null;
     }
     return position;

@@ -23,7 +23,7 @@ public final class FieldReader {
   public static final int FIRST_VERSION = 100;
 
   /** This release's format. */
-  public static final int VERSION = 101;
+  public static final int VERSION = 102;
 
   private final Map<Integer, List<ByteBuffer>> fields = new HashMap<>();
 

@@ -70,13 +70,17 @@ public final class SplitSerializer implements SimpleVersionedSerializer<ShardSpl
   }
 
   public static FieldWriter write(Position position) {
-    return new FieldWriter()
-        .add(1, position.startMillis())
-        .add(2, position.lastSequenceNumber())
-        .add(3, position.lastArrivalMillis())
-        .add(4, position.subSequence())
-        .add(5, position.continuation())
-        .add(6, position.readUpToMillis());
+    FieldWriter out =
+        new FieldWriter()
+            .add(1, position.startMillis())
+            .add(2, position.lastSequenceNumber())
+            .add(3, position.lastArrivalMillis())
+            .add(4, position.subSequence())
+            .add(5, position.continuation())
+            .add(6, position.readUpToMillis());
+    // An earlier release ignores these, and so meets the record again.
+    position.skips().forEach(skip -> out.add(7, skip));
+    return out;
   }
 
   public static Shard readShard(FieldReader in) throws IOException {
@@ -90,12 +94,13 @@ public final class SplitSerializer implements SimpleVersionedSerializer<ShardSpl
   public static Position readPosition(FieldReader in) throws IOException {
     try {
       return new Position(
-          in.number(1),
-          in.optionalText(2),
-          in.number(3),
-          in.number(4),
-          in.optionalText(5),
-          in.number(6));
+              in.number(1),
+              in.optionalText(2),
+              in.number(3),
+              in.number(4),
+              in.optionalText(5),
+              in.number(6))
+          .withSkips(in.texts(7));
     } catch (IllegalArgumentException e) {
       throw FieldReader.damaged("a position contradicts itself");
     }

@@ -92,7 +92,7 @@ class DeadLettersTest {
         };
     assertThatThrownBy(() -> read(broken, new byte[0]))
         .hasCauseInstanceOf(NoClassDefFoundError.class)
-        .hasMessageContaining("--after stream,shard,7,3");
+        .hasMessageContaining("--skip stream,shard,7,3");
     assertThat(elements).isEmpty();
   }
 

@@ -65,8 +65,8 @@ public final class RecordFailure extends FlinkRuntimeException {
   /** Without the sub-sequence number, the flag would skip the rest of an aggregate too. */
   private static String howToSkip(KinesisRecord record) {
     return String.format(
-        "To go on after the record, restore from the output of: "
-            + "kinesis-efo seek SAVEPOINT OUTPUT --after %s,%s,%s,%s",
+        "To skip only this record, restore from the output of: "
+            + "kinesis-efo seek SAVEPOINT OUTPUT --skip %s,%s,%s,%s",
         record.streamArn(), record.shardId(), record.sequenceNumber(), record.subSequenceNumber());
   }
 }
