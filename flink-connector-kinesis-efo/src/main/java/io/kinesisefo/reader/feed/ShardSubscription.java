@@ -142,6 +142,11 @@ final class ShardSubscription implements Kinesis.Listener {
     return batch == null ? null : new Delivery(batch, cost, dateMillis, openedAt, frame.receivedAt);
   }
 
+  /** Adds the call's request ids to a failure. */
+  KinesisFailure identify(KinesisFailure found) {
+    return call == null ? found : call.identify(found);
+  }
+
   boolean isOver() {
     return state == State.ENDED && frames.waitsForKinesis() && !frames.canPoll();
   }

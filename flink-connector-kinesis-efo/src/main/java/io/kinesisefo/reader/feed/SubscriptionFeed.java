@@ -93,7 +93,8 @@ final class SubscriptionFeed implements Feed {
       if (current.isOver()) {
         drop(current, Resubscription.EXPIRED, PACE_MILLIS);
       }
-    } catch (KinesisFailure failure) {
+    } catch (KinesisFailure found) {
+      KinesisFailure failure = current.identify(found);
       warnOfKnownCause(current, failure);
       drop(current, causeOf(current, failure), backoff.pauseAfter(owner.failed(failure, start)));
     }
