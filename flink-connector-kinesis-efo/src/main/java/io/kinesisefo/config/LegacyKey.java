@@ -65,7 +65,7 @@ final class LegacyKey {
               "shard.idle.interval",
               "Use WatermarkStrategy.withIdleness instead, or scan.watermark.idle-timeout in SQL."),
           advised(
-              "watermark.(sync|lookahead).*",
+              "watermark.(sync|lookahead)\\..*",
               "Use WatermarkStrategy.withWatermarkAlignment instead, or scan.watermark.alignment.* in SQL."),
           advised("(stream|shard|list)\\.\\w+.(maxretries|backoff.\\w+)", RETRIES),
           advised("stream.registerstreamconsumer.timeout|shard.consumer.error.*", RETRIES),

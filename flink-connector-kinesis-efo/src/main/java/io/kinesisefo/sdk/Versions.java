@@ -7,12 +7,9 @@ import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2Frame;
 import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
 import io.netty.util.AttributeKey;
+import java.lang.module.ModuleDescriptor.Version;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -73,15 +70,8 @@ public final class Versions {
 
   /** A version that cannot be read is given the benefit of the doubt. */
   static boolean isOlder(String version, String oldest) {
-    int[] numbers = numbers(version);
-    return numbers.length > 0 && Arrays.compare(numbers, numbers(oldest)) < 0;
-  }
-
-  private static int[] numbers(String version) {
-    Matcher parts = Pattern.compile("(\\d+)\\.(\\d+)\\.(\\d+)").matcher(version);
-    return parts.lookingAt()
-        ? IntStream.of(1, 2, 3).map(i -> Integer.parseInt(parts.group(i))).toArray()
-        : new int[0];
+    return version.matches("\\d+(\\.\\d+){2}(-\\w+)*")
+        && Version.parse(version).compareTo(Version.parse(oldest)) < 0;
   }
 
   /** A job's shaded jar no longer says which Netty it has, so this looks for what 4.1.100 added. */

@@ -162,6 +162,7 @@ class OptionKeysTest {
         "shop.position",
         "init.partition",
         "stop.timeout",
+        "watermark.synchronous",
         "..."
       })
   void flinksAndTheJobsOwnKeysPassWithoutAWord(String key) {

@@ -1,7 +1,5 @@
 package io.kinesisefo.sdk.http;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -11,7 +9,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.reactivestreams.Publisher;
+import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
+import software.amazon.awssdk.core.async.AsyncResponseTransformer;
 import software.amazon.awssdk.core.async.SdkPublisher;
 import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.ContentStreamProvider;
@@ -23,13 +23,11 @@ import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.async.AsyncExecuteRequest;
 import software.amazon.awssdk.http.async.SdkAsyncHttpClient;
 import software.amazon.awssdk.http.async.SdkAsyncHttpResponseHandler;
-import software.amazon.awssdk.utils.BinaryUtils;
 
 /**
  * Lets the SDK's STS providers, which take only a blocking client, use the source's transport. The
  * SDK's light blocking client is built on the JDK's, which cannot log in to a proxy's tunnel.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Each outcome reaches the reply's future.
 final class BlockingHttpClient implements SdkHttpClient {
   /** Every call waits behind this one, and the SDK tries it several times. */
   private static final long TIMEOUT_SECONDS = 10;
@@ -58,8 +56,9 @@ final class BlockingHttpClient implements SdkHttpClient {
   /** The caller waits in {@link #call}, while the network thread gathers the reply. */
   private final class Exchange implements ExecutableHttpRequest, SdkAsyncHttpResponseHandler {
     private final HttpExecuteRequest request;
-    private final HttpExecuteResponse.Builder response = HttpExecuteResponse.builder();
-    private final CompletableFuture<byte[]> reply = new CompletableFuture<>();
+    private final AsyncResponseTransformer<SdkHttpResponse, ResponseBytes<SdkHttpResponse>>
+        gatherer = AsyncResponseTransformer.toBytes();
+    private final CompletableFuture<ResponseBytes<SdkHttpResponse>> reply = gatherer.prepare();
 
     Exchange(HttpExecuteRequest request) {
       this.request = request;
@@ -80,9 +79,10 @@ final class BlockingHttpClient implements SdkHttpClient {
                   .build());
       String host = request.httpRequest().getUri().getAuthority();
       try {
-        byte[] bytes = reply.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        return response
-            .responseBody(AbortableInputStream.create(new ByteArrayInputStream(bytes)))
+        ResponseBytes<SdkHttpResponse> whole = reply.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        return HttpExecuteResponse.builder()
+            .response(whole.response())
+            .responseBody(AbortableInputStream.create(whole.asInputStream()))
             .build();
       } catch (ExecutionException e) {
         call.cancel(false);
@@ -104,27 +104,17 @@ final class BlockingHttpClient implements SdkHttpClient {
 
     @Override
     public void onHeaders(SdkHttpResponse headers) {
-      response.response(headers);
+      gatherer.onResponse(headers);
     }
 
     @Override
     public void onStream(Publisher<ByteBuffer> body) {
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      SdkPublisher.adapt(body)
-          .subscribe((ByteBuffer chunk) -> bytes.writeBytes(BinaryUtils.copyBytesFrom(chunk)))
-          .whenComplete(
-              (done, error) -> {
-                if (error == null) {
-                  reply.complete(bytes.toByteArray());
-                } else {
-                  onError(error);
-                }
-              });
+      gatherer.onStream(SdkPublisher.adapt(body));
     }
 
     @Override
     public void onError(Throwable error) {
-      reply.completeExceptionally(error);
+      gatherer.exceptionOccurred(error);
     }
   }
 }

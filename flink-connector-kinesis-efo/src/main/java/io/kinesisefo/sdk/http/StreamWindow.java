@@ -81,8 +81,9 @@ public final class StreamWindow {
 
   /** Netty sends an update once Kinesis has only half of this size left. */
   private void apply() throws Http2Exception {
-    long step = requested - applied;
-    applied += step;
+    long asked = requested;
+    long step = asked - applied;
+    applied = asked;
     // What Kinesis was allowed cannot be taken back, so a window changes only as fast as it is
     // read.
     long share = Math.min(MOST_EXTRA_BYTES, (extraBytes + allowance.freeBytes) / 2);
