@@ -13,15 +13,18 @@
   <name>Kinesis EFO: connector bundle</name>
   <description>The connector with its libraries relocated, and no dependencies.</description>
 
-  <!-- A classifier shares its pom with the thin jar, and so would bring the SDK and Netty along.
-       This module gives the same classes a pom of their own. -->
+  <properties>
+    <connector.jars>${project.basedir}/../../flink-connector-kinesis-efo/target/flink-connector-kinesis-efo-${project.version}</connector.jars>
+  </properties>
+
+  <!-- The connector's module makes the bundle. This one gives it a pom without dependencies. -->
   <dependencies>
     <dependency>
       <groupId>io.kinesisefo</groupId>
       <artifactId>flink-connector-kinesis-efo</artifactId>
       <version>${project.version}</version>
-      <classifier>bundle</classifier>
-      <!-- It is copied into this jar, and a project that depends on this does not get it. -->
+      <!-- It is only built first, and a project that depends on this does not get it. -->
+      <type>pom</type>
       <optional>true</optional>
       <exclusions>
         <exclusion>
@@ -50,14 +53,9 @@
             </goals>
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
-                <filter>
-                  <artifact>io.kinesisefo:flink-connector-kinesis-efo</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                  </excludes>
-                </filter>
-              </filters>
+              <extraJars>
+                <extraJar>${connector.jars}-bundle.jar</extraJar>
+              </extraJars>
             </configuration>
           </execution>
         </executions>
@@ -73,7 +71,7 @@
             <configuration>
               <artifacts>
                 <artifact>
-                  <file>../../flink-connector-kinesis-efo/target/flink-connector-kinesis-efo-${project.version}-sources.jar</file>
+                  <file>${connector.jars}-sources.jar</file>
                   <classifier>sources</classifier>
                 </artifact>
               </artifacts>
