@@ -27,7 +27,7 @@ final class OrderDeserializer implements KinesisDeserializer<Order> {
     order.customer = json.path("customer").textValue();
     order.cents = json.path("cents").intValue();
     order.placedMillis = Instant.parse(json.path("placed").asText()).toEpochMilli();
-    // One order from the future would move the watermark there, and make the next ones late.
+    // An order from the future would lie in an open window until then.
     if (order.placedMillis > record.arrivalMillis() + MAX_CLOCK_SKEW.toMillis()) {
       throw new IOException("The order was placed after it arrived. Check the producer's clock.");
     }

@@ -5,6 +5,7 @@ import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.deserializer.BadRecord;
 import io.kinesisefo.deserializer.DeadLetters;
 import java.time.Duration;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
@@ -35,17 +36,19 @@ public final class OrderTotalsJob {
   }
 
   static void define(StreamExecutionEnvironment env, Configuration options) {
+    // An order counts if it reaches Kinesis within this time of being placed.
+    Configuration withDefaults = Configuration.fromMap(Map.of("source.watermark.delay", "30s"));
+    withDefaults.addAll(options);
     KinesisEfoSource<Either<BadRecord, Order>> source =
         KinesisEfoSource.<Either<BadRecord, Order>>builder()
-            .setSourceConfig(options)
+            .setSourceConfig(withDefaults)
             .setDeserializer(DeadLetters.around(new OrderDeserializer()))
             .build();
 
-    // Each shard has its own watermark. Idleness keeps a quiet one from holding every window open.
+    // The source makes the watermarks, so the strategy only says which time an order has.
     WatermarkStrategy<Order> eventTime =
-        WatermarkStrategy.<Order>forBoundedOutOfOrderness(Duration.ofSeconds(30))
-            .withTimestampAssigner((order, arrivalMillis) -> order.placedMillis)
-            .withIdleness(Duration.ofMinutes(1));
+        WatermarkStrategy.<Order>noWatermarks()
+            .withTimestampAssigner((order, arrivalMillis) -> order.placedMillis);
 
     SingleOutputStreamOperator<Order> orders =
         DeadLetters.split(

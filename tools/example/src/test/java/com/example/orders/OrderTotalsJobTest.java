@@ -16,6 +16,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,10 @@ class OrderTotalsJobTest {
   final KinesisEmulatorExtension kinesis =
       new KinesisEmulatorExtension(Settings.aws().shortWaits());
 
+  /** The orders of these tests are placed in this minute and the next, which are both over. */
+  private static final Instant MINUTE =
+      Instant.now().truncatedTo(ChronoUnit.MINUTES).minusSeconds(120);
+
   @TempDir Path output;
 
   private EmulatedStream orders;
@@ -59,23 +65,24 @@ class OrderTotalsJobTest {
 
   @Test
   void sumsEachMinuteAndKeepsBadRecords() throws Exception {
-    putOrder("ada", 100, "2026-01-31T12:00:10Z");
-    putOrder("bob", 250, "2026-01-31T12:00:20Z");
+    putOrder("ada", 100, MINUTE.plusSeconds(10));
+    putOrder("bob", 250, MINUTE.plusSeconds(20));
     StoredRecord garbled = orders.put("ada", "{garbled".getBytes(UTF_8));
     orders.split(orders.openShardIds().get(0));
-    StoredRecord fromTheFuture = putOrder("ada", 1, "2999-01-01T00:00:00Z");
-    putOrder("ada", 20, "2026-01-31T12:01:05Z");
-    putOrder("ada", 3, "2026-01-31T12:00:55Z");
+    StoredRecord fromTheFuture = putOrder("ada", 1, Instant.parse("2999-01-01T00:00:00Z"));
+    putOrder("ada", 20, MINUTE.plusSeconds(65));
+    putOrder("ada", 3, MINUTE.plusSeconds(55));
 
     // The job reads what the stream holds now, closes its windows and ends.
-    OrderTotalsJob.main(arguments("--source.stop.position", "LATEST"));
+    OrderTotalsJob.main(
+        arguments("--source.stop.position", "LATEST", "--source.watermark.delay", "1h"));
 
     assertThat(written("totals", Total.class))
         .extracting(total -> total.customer, total -> total.minute, total -> total.cents)
         .containsExactlyInAnyOrder(
-            tuple("ada", "2026-01-31T12:00:00Z", 103L),
-            tuple("bob", "2026-01-31T12:00:00Z", 250L),
-            tuple("ada", "2026-01-31T12:01:00Z", 20L));
+            tuple("ada", MINUTE.toString(), 103L),
+            tuple("bob", MINUTE.toString(), 250L),
+            tuple("ada", MINUTE.plusSeconds(60).toString(), 20L));
     assertThat(written("dead-letters", BadRecord.class))
         .extracting(bad -> bad.sequenceNumber, bad -> bad.data)
         .containsExactlyInAnyOrder(
@@ -85,19 +92,21 @@ class OrderTotalsJobTest {
   }
 
   @Test
-  void closesAWindowWhileItRunsAndKeepsLateOrders() throws Exception {
+  void closesAWindowOfAQuietStreamAndKeepsLateOrders() throws Exception {
     // Without generic types, the job is refused if any of its classes needs Kryo.
     StreamExecutionEnvironment env =
         StreamExecutionEnvironment.getExecutionEnvironment(
             Configuration.fromMap(Map.of("pipeline.generic-types", "false")));
     env.setParallelism(1).enableCheckpointing(100);
-    OrderTotalsJob.define(env, Options.of(arguments(), Map.of()));
+    // The order's minute ends a moment from now for the job, which gets no further order.
+    Duration delay = Duration.between(MINUTE.plusSeconds(60), Instant.now()).plusSeconds(3);
+    putOrder("ada", 100, MINUTE.plusSeconds(10));
+    String[] arguments = arguments("--source.watermark.delay", delay.toSeconds() + "s");
+    OrderTotalsJob.define(env, Options.of(arguments, Map.of()));
     JobClient job = env.executeAsync();
 
-    putOrder("ada", 100, "2026-01-31T12:00:10Z");
-    putOrder("ada", 20, "2026-01-31T12:02:00Z");
     awaitOutput("totals", Total.class);
-    putOrder("ada", 3, "2026-01-31T12:00:55Z");
+    putOrder("ada", 3, MINUTE.plusSeconds(55));
     awaitOutput("late", Order.class);
     job.cancel().get();
 
@@ -105,7 +114,7 @@ class OrderTotalsJobTest {
     assertThat(written("late", Order.class)).extracting(order -> order.cents).containsExactly(3L);
   }
 
-  private StoredRecord putOrder(String customer, int cents, String placed) {
+  private StoredRecord putOrder(String customer, int cents, Instant placed) {
     String json = "{\"customer\": \"%s\", \"cents\": %s, \"placed\": \"%s\"}";
     return orders.put(customer, String.format(json, customer, cents, placed).getBytes(UTF_8));
   }

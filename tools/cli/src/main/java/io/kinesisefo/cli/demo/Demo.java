@@ -1,9 +1,16 @@
 package io.kinesisefo.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kinesisefo.cli.flink.LocalFlink;
+import io.kinesisefo.emulator.Faults;
+import io.kinesisefo.emulator.Rule;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The demo's script, for the emulator and for AWS. It writes, reshards and draws on one thread. */
 final class Demo {
@@ -14,9 +21,10 @@ final class Demo {
 
   private static final int STAGES = 6;
   private static final int PAUSE_MILLIS = 10;
+  private static final int OUTAGE_SECONDS = 3;
 
   /** A reshard can take minutes, and every record stays in the job's state. */
-  private static final int RECORDS_PER_SECOND_IN_RESHARD = 50;
+  private static final int SLOW_RECORDS_PER_SECOND = 50;
 
   /** Even when nothing is missing, this many checkpoints are awaited: a duplicate may come last. */
   private static final int LAST_CHECKPOINTS = 3;
@@ -43,7 +51,8 @@ final class Demo {
     this.job = job;
   }
 
-  Verdict run(int seconds) throws InterruptedException {
+  /** Only an emulator has faults to order. */
+  Verdict run(int seconds, @Nullable Faults faults) throws InterruptedException {
     int records = seconds * pace.recordsPerSecond / STAGES;
     display.announce("Starting a Flink job on a stream of " + FIRST_SHARDS + " shards");
     await("take a checkpoint", () -> progress.checkpoints.get() > 0);
@@ -66,11 +75,16 @@ final class Demo {
     write(records, pace.recordsPerSecond);
     scale(4, 3);
     write(records, pace.recordsPerSecond);
+    if (faults != null) {
+      cutOffOneShard(faults);
+    }
     scale(2, 1);
     write(records, pace.recordsPerSecond);
     display.announce("Waiting for checkpoints to commit the rest");
     await("crash and restart", () -> progress.starts.get() > 1);
     settle();
+    display.announce("Writing nothing more: the last windows should fire all the same");
+    awaitWindows();
     display.draw();
     return verdict();
   }
@@ -112,6 +126,18 @@ final class Demo {
     producer.useKeys(Producer.ALL_KEYS);
   }
 
+  /** The other shards run on for longer than the watermark's delay, and no window may pass it. */
+  private void cutOffOneShard(Faults faults) throws InterruptedException {
+    String shard = stream.shards().get(stream.shards().size() - 1).shardId();
+    display.announce("Outage: shard " + Display.brief(shard) + " cannot be read for a while");
+    Rule outage =
+        faults.atomically(
+            f -> f.refuse("SubscribeToShard", "InternalFailureException").forShard(shard));
+    faults.expireSubscriptions();
+    write(OUTAGE_SECONDS * SLOW_RECORDS_PER_SECOND, SLOW_RECORDS_PER_SECOND);
+    outage.cancel();
+  }
+
   /** Kinesis at most halves or doubles a stream in one step. Writing goes on meanwhile. */
   private void scale(int... steps) throws InterruptedException {
     for (int shards : steps) {
@@ -120,7 +146,7 @@ final class Demo {
       long start = System.nanoTime();
       while (!stream.isActiveWith(shards)) {
         checkPatience(start, "the stream did not scale to " + goal);
-        write(RECORDS_PER_SECOND_IN_RESHARD, RECORDS_PER_SECOND_IN_RESHARD);
+        write(SLOW_RECORDS_PER_SECOND, SLOW_RECORDS_PER_SECOND);
       }
       display.announce("Scaled the stream to " + goal);
     }
@@ -148,8 +174,19 @@ final class Demo {
     awaitCheckpoints(LAST_CHECKPOINTS);
   }
 
+  private void awaitWindows() throws InterruptedException {
+    long start = System.nanoTime();
+    while (verdict().windows.unfired > 0 && System.nanoTime() - start < pace.patience.toNanos()) {
+      awaitCheckpoints(1);
+    }
+  }
+
   private Verdict verdict() {
-    return producer.verdict(progress.committed);
+    long[] committed = progress.committed;
+    LongStream arrivals =
+        Arrays.stream(committed)
+            .map(entry -> requireNonNull(progress.arrivalMillis.get(Entry.number(entry))));
+    return producer.verdict(committed, new Windows(arrivals, progress.totals));
   }
 
   private void awaitCheckpoints(int count) throws InterruptedException {

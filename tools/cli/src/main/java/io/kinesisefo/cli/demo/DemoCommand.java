@@ -6,6 +6,7 @@ import static io.kinesisefo.KinesisEfoOptions.AWS_REGION;
 import io.kinesisefo.cli.flink.Endpoints;
 import io.kinesisefo.cli.flink.LocalFlink;
 import io.kinesisefo.cli.flink.Shared;
+import io.kinesisefo.emulator.Faults;
 import io.kinesisefo.emulator.KinesisEmulator;
 import io.kinesisefo.emulator.Settings;
 import io.kinesisefo.kinesis.KinesisFailure;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
@@ -25,11 +27,12 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "demo",
     sortOptions = false,
-    header = "Read a stream through reshards and a crash, and check every record.",
+    header =
+        "Read a stream through reshards, a crash and an outage, and check every record and window.",
     description =
         "Starts the emulator and a local Flink job, writes keyed records, scales the stream from 2"
             + " shards to 8 and down to 1, makes two shards hot until the source moves one, and"
-            + " crashes a task. The verdict compares what"
+            + " crashes a task. Then come an outage and a silence. The verdict compares what"
             + " checkpoints committed with what was written, and any fault makes the exit code 1."
             + " Without --aws it needs no AWS account.%n")
 public final class DemoCommand implements Callable<Integer> {
@@ -100,7 +103,7 @@ public final class DemoCommand implements Callable<Integer> {
       options.put(AWS_ENDPOINT.key(), emulator.endpoint().toString());
       try (Service service = new Service(options)) {
         // The stream ends with the emulator.
-        return runScript(service, newStream(service, Pace.LOCAL), Pace.LOCAL);
+        return runScript(service, newStream(service, Pace.LOCAL), Pace.LOCAL, emulator.faults());
       }
     }
   }
@@ -114,7 +117,7 @@ public final class DemoCommand implements Callable<Integer> {
       boolean passed;
       try (stream) {
         announce(stream, out);
-        passed = runScript(service, stream, Pace.AWS);
+        passed = runScript(service, stream, Pace.AWS, null);
         out.printf("%nWhat this run shows of %s:%n", endpoint.isEmpty() ? "AWS" : endpoint).flush();
         new OpenQuestions(service, stream, Duration.ofSeconds(stallSeconds)).report(out);
       }
@@ -157,7 +160,8 @@ public final class DemoCommand implements Callable<Integer> {
     return new DemoStream(service, pace.patience, spec.commandLine().getErr());
   }
 
-  private boolean runScript(Service service, DemoStream stream, Pace pace) throws Exception {
+  private boolean runScript(Service service, DemoStream stream, Pace pace, @Nullable Faults faults)
+      throws Exception {
     stream.create(Demo.FIRST_SHARDS);
     PrintWriter out = spec.commandLine().getOut();
     Progress progress = new Progress();
@@ -165,8 +169,9 @@ public final class DemoCommand implements Callable<Integer> {
         LocalFlink flink = DemoJob.startCluster()) {
       Producer producer = new Producer(stream::putRecords, sabotage);
       Display display = new Display(out, !plain && Ansi.AUTO.enabled(), stream, producer, progress);
-      LocalFlink.Job job = DemoJob.submit(flink, service.options, stream.arn(), shared);
-      Verdict verdict = new Demo(pace, stream, producer, progress, display, job).run(seconds);
+      LocalFlink.Job job = DemoJob.submit(flink, service.options, stream.arn(), pace, shared);
+      Verdict verdict =
+          new Demo(pace, stream, producer, progress, display, job).run(seconds, faults);
       job.cancel();
       out.printf("%n%s%n", verdict).flush();
       return verdict.passed();

@@ -1,6 +1,6 @@
 package io.kinesisefo.cli.demo;
 
-import io.kinesisefo.cli.flink.Shared;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -14,21 +14,30 @@ import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 
 /**
- * Keeps every entry in Flink state, and publishes only what a completed checkpoint holds. It
+ * Keeps every value in Flink state, and publishes only what a completed checkpoint holds. It
  * filters nothing, so whatever the source loses or repeats shows. It runs as one subtask.
  */
 final class Ledger implements MapFunction<Long, Long>, CheckpointedFunction, CheckpointListener {
   private static final long serialVersionUID = 1L;
 
-  private final Shared<Progress> progress;
+  /** Hears what becomes of a ledger. */
+  interface Reader extends Serializable {
+    default void started() {}
+
+    default void holds(int values) {}
+
+    void committed(long[] values);
+  }
+
+  private final Reader reader;
   private final ArrayList<Long> entries = new ArrayList<>();
   private final TreeMap<Long, long[]> snapshots = new TreeMap<>();
 
   @SuppressWarnings("NullAway.Init")
   private transient ListState<long[]> state;
 
-  Ledger(Shared<Progress> progress) {
-    this.progress = progress;
+  Ledger(Reader reader) {
+    this.reader = reader;
   }
 
   @Override
@@ -44,13 +53,13 @@ final class Ledger implements MapFunction<Long, Long>, CheckpointedFunction, Che
         entries.add(entry);
       }
     }
-    progress.get().starts.incrementAndGet();
+    reader.started();
   }
 
   @Override
   public Long map(Long entry) {
     entries.add(entry);
-    progress.get().read = entries.size();
+    reader.holds(entries.size());
     return entry;
   }
 
@@ -66,8 +75,7 @@ final class Ledger implements MapFunction<Long, Long>, CheckpointedFunction, Che
     long[] snapshot = snapshots.get(checkpoint);
     snapshots.headMap(checkpoint, true).clear();
     if (snapshot != null) {
-      progress.get().committed = snapshot;
-      progress.get().checkpoints.incrementAndGet();
+      reader.committed(snapshot);
     }
   }
 }

@@ -41,6 +41,7 @@ final class OpenQuestions {
   void report(PrintWriter out) throws InterruptedException {
     ask(out, "How large are the events of a backlog?", this::eventSizes);
     ask(out, "Can MillisBehindLatest be 0 before the tip?", this::zeroLag);
+    ask(out, "Does an empty event with no lag mean caught up?", this::emptyMeansCaughtUp);
     ask(out, "Do continuation numbers sort with records' numbers?", this::continuationOrder);
     ask(out, "Does GetShardIterator take a continuation number?", this::continuationIterator);
     ask(out, "What happens when reading stops for " + stall.toSeconds() + " s?", this::stalling);
@@ -89,6 +90,18 @@ final class OpenQuestions {
             + " of "
             + early.size()
             + " events said 0 while stored records were still to come");
+  }
+
+  /** The source's watermarks rely on it. The probe reads across a quiet time that has passed. */
+  String emptyMeansCaughtUp() throws InterruptedException {
+    List<String> numbers = numbersAroundAnEmptyEvent();
+    Predicate<SubscribeToShardEvent> claimsTip =
+        event -> event.records().isEmpty() && event.millisBehindLatest() == 0;
+    try (ProbeSubscription past = shard.open(consumer(0), numbers.get(0))) {
+      return claimsTip.test(past.await(claimsTip.or(holds(numbers.get(2)))))
+          ? "No: one came before a stored record, so the source's watermarks can run ahead here"
+          : "Yes, in one sample: none came before the last stored record";
+    }
   }
 
   String continuationOrder() throws InterruptedException {

@@ -91,14 +91,15 @@ final class Producer {
   }
 
   /** Judges the entries that {@link #read} made. */
-  Verdict verdict(long[] committed) {
+  Verdict verdict(long[] committed, Windows windows) {
     return new Verdict(
         written,
         Arrays.stream(committed)
             .filter(entry -> !shardOf(entry).isEmpty())
             .map(entry -> Entry.renumber(entry, writes.get(Entry.number(entry)).number))
             .toArray(),
-        keyOfNumber::get);
+        keyOfNumber::get,
+        windows);
   }
 
   /** Writes the next records, and returns when all are stored. */

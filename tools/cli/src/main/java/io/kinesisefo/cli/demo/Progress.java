@@ -1,5 +1,7 @@
 package io.kinesisefo.cli.demo;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -20,4 +22,10 @@ final class Progress {
 
   /** The ledger's {@link Entry} values as of the last completed checkpoint, in order. */
   volatile long[] committed = {};
+
+  /** The {@link Windows#total} of each window that had fired by then. */
+  volatile long[] totals = {};
+
+  /** By the serial number of a write: when it arrived in Kinesis. */
+  final Map<Integer, Long> arrivalMillis = new ConcurrentHashMap<>();
 }

@@ -12,9 +12,11 @@ final class Verdict {
   final int lost;
   final int duplicated;
   final int outOfOrder;
+  final Windows windows;
   private final double[] latencies;
 
-  Verdict(int written, long[] committed, IntUnaryOperator keyOfNumber) {
+  Verdict(int written, long[] committed, IntUnaryOperator keyOfNumber, Windows windows) {
+    this.windows = windows;
     BitSet seen = new BitSet();
     int[] highestOfKey = new int[Producer.KEYS];
     int late = 0;
@@ -36,7 +38,12 @@ final class Verdict {
   }
 
   boolean passed() {
-    return written > 0 && lost == 0 && duplicated == 0 && outOfOrder == 0;
+    return written > 0
+        && lost == 0
+        && duplicated == 0
+        && outOfOrder == 0
+        && windows.unfired == 0
+        && windows.wrong == 0;
   }
 
   @Override
@@ -44,16 +51,22 @@ final class Verdict {
     return String.format(
         Locale.ROOT,
         "written       %,d%nread          %,d%nlost          %,d%nduplicated    %,d%n"
-            + "out of order  %,d%nlatency       p50 %.1f ms, p99 %.1f ms (with the crash and the"
+            + "out of order  %,d%nwindows       %,d%nnot fired     %,d%nnot whole     %,d%n"
+            + "latency       p50 %.1f ms, p99 %.1f ms (with the crash, the outage and the"
             + " waits for checkpoints)%n%s",
         written,
         read,
         lost,
         duplicated,
         outOfOrder,
+        windows.count,
+        windows.unfired,
+        windows.wrong,
         latency(0.5),
         latency(0.99),
-        passed() ? "PASS: every record once, and each key in order" : "FAIL");
+        passed()
+            ? "PASS: every record once, each key in order, and every window whole and fired"
+            : "FAIL");
   }
 
   private double latency(double quantile) {

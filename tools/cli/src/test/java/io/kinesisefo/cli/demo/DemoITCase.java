@@ -6,7 +6,10 @@ import io.kinesisefo.cli.CliRun;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class DemoITCase {
   @Test
   void passesThroughReshardsAndACrash() {
@@ -14,8 +17,9 @@ class DemoITCase {
 
     assertThat(demo.errors).isEmpty();
     assertThat(demo.out)
-        .contains("shard 2 from 0", "Crashing", "to 1 shard", "PASS")
-        .containsPattern("written +6,000\\s+read +6,000\\s+lost +0");
+        .contains("shard 2 from 0", "Crashing", "Outage", "to 1 shard", "PASS")
+        .containsPattern("written +6,150\\s+read +6,150\\s+lost +0")
+        .containsPattern("windows +[1-9]\\d*\\s+not fired +0\\s+not whole +0");
     assertThat(demo.out).contains("Leaving out the hot shard's move").doesNotContain("moved");
     assertThat(demo.exitCode).isZero();
   }

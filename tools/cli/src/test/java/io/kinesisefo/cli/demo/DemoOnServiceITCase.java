@@ -52,6 +52,7 @@ class DemoOnServiceITCase {
             "PASS",
             "Up to 1,000,000 bytes",
             "Not seen: 0 of 5 events",
+            "none came before the last stored record",
             "Yes, in one sample",
             "No: it refused the number of an empty event with InvalidArgumentException",
             "went on afterwards. Another of the same client was not disturbed",

@@ -84,7 +84,7 @@ class OpenQuestionsITCase {
     questions().report(new PrintWriter(report));
 
     assertThat(report.toString().lines().filter(line -> line.startsWith("    ")))
-        .hasSize(6)
+        .hasSize(7)
         .allMatch(line -> line.contains("Not settled") && line.contains("AccessDeniedException"));
   }
 

@@ -8,11 +8,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.kinesis.model.PutRecordsRequestEntry;
 import software.amazon.awssdk.services.kinesis.model.PutRecordsResultEntry;
 
 class ProducerTest {
+  private static final Windows NO_WINDOWS = new Windows(LongStream.empty(), new long[0]);
+
   private final Random random = new Random(1);
   private final List<Long> stored = new ArrayList<>();
 
@@ -45,15 +48,15 @@ class ProducerTest {
     long first = stored.get(0);
     long second = stored.get(1);
 
-    assertThat(producer.verdict(new long[] {first, second}).passed()).isTrue();
-    assertThat(producer.verdict(new long[] {second, first}).outOfOrder).isOne();
+    assertThat(producer.verdict(new long[] {first, second}, NO_WINDOWS).passed()).isTrue();
+    assertThat(producer.verdict(new long[] {second, first}, NO_WINDOWS).outOfOrder).isOne();
   }
 
   private Verdict write(boolean sabotage) throws InterruptedException {
     Producer producer = new Producer(this::storeAsAwsMay, sabotage);
     producer.write(600);
     stored.addAll(late);
-    return producer.verdict(stored.stream().mapToLong(Long::longValue).toArray());
+    return producer.verdict(stored.stream().mapToLong(Long::longValue).toArray(), NO_WINDOWS);
   }
 
   /** Loses the first answer, fails single entries, and stores each batch backwards. */
