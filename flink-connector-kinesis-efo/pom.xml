@@ -169,8 +169,8 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <shadedArtifactAttached>true</shadedArtifactAttached>
-              <shadedClassifierName>bundle</shadedClassifierName>
+              <!-- Only a file here. tools/bundle gives it its coordinates. -->
+              <outputFile>${project.build.directory}/${project.build.finalName}-bundle.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
