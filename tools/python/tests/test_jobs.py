@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import uuid
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,12 +16,16 @@ from support import ROOT, Stream, collect, read
 
 from kinesis_efo import (
     CloudWatchLogsDeserializer,
+    CsvSplitter,
     DeadLetters,
+    GlueDeserializer,
     GzipDeserializer,
+    JsonSplitter,
     KinesisDeserializer,
     KinesisEfoSource,
     OnBadRecord,
     SequenceRange,
+    ZlibDeserializer,
 )
 from kinesis_efo import KinesisEfoOptions as Options
 
@@ -172,3 +178,30 @@ def test_dead_letters_reach_python_beside_the_values(
         "log_event_id": None,
         "values_emitted": 0,
     }
+
+
+def test_each_document_is_a_row_or_a_dead_letter(
+    env: StreamExecutionEnvironment, stream: Stream
+) -> None:
+    schema_id = uuid.UUID(int=7)
+    stream.put(b"\x03\x05" + schema_id.bytes + zlib.compress(b'{"n":1}\r\n{"n":\r\n{"n":3}'))
+    schema = JsonRowDeserializationSchema.builder().type_info(Types.ROW_NAMED(["n"], [Types.INT()]))
+    letters = DeadLetters.around(GlueDeserializer.rows(JsonSplitter.around(schema.build())))
+
+    rows, bad = DeadLetters.split(read(env, stream.source().set_deserializer(letters)))
+
+    texts = rows.map(lambda row: f"{row.data.n} {row.glue_schema_id}", Types.STRING())
+    both = texts.union(bad.map(lambda row: bytes(row.data).decode(), Types.STRING()))
+    assert sorted(collect(both)) == [f"1 {schema_id}", f"3 {schema_id}", '{"n":']
+
+
+def test_csv_is_split_by_its_own_characters(
+    env: StreamExecutionEnvironment, stream: Stream
+) -> None:
+    stream.put(zlib.compress(b"1;'a\nb'\n# note\n2;c^\nd"))
+    rows = CsvSplitter.around(KinesisDeserializer.strings()).with_comments()
+    rows = rows.with_field_delimiter(";").with_quote_character("'").with_escape_character("^")
+
+    values = collect(read(env, stream.source().set_deserializer(ZlibDeserializer.around(rows))))
+
+    assert values == ["1;'a\nb'", "2;c^\nd"]

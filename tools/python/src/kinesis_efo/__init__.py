@@ -3,8 +3,10 @@
 from kinesis_efo._dead_letters import DeadLetters
 from kinesis_efo._deserializers import (
     CloudWatchLogsDeserializer,
+    GlueDeserializer,
     GzipDeserializer,
     KinesisDeserializer,
+    ZlibDeserializer,
 )
 from kinesis_efo._options import (
     Balancing,
@@ -20,18 +22,23 @@ from kinesis_efo._options import (
     StopPosition,
 )
 from kinesis_efo._source import KinesisEfoSource, KinesisEfoSourceBuilder
+from kinesis_efo._splitters import CsvSplitter, JsonSplitter, LineSplitter
 
 __all__ = [
     "Balancing",
     "CloudWatchLogsDeserializer",
     "ConsumerLifecycle",
+    "CsvSplitter",
     "DeadLetters",
+    "GlueDeserializer",
     "GzipDeserializer",
     "Handoff",
+    "JsonSplitter",
     "KinesisDeserializer",
     "KinesisEfoOptions",
     "KinesisEfoSource",
     "KinesisEfoSourceBuilder",
+    "LineSplitter",
     "OnBadRecord",
     "OnDataLoss",
     "Option",
@@ -39,4 +46,5 @@ __all__ = [
     "SequenceRange",
     "StartPosition",
     "StopPosition",
+    "ZlibDeserializer",
 ]

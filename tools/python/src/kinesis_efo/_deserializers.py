@@ -82,6 +82,33 @@ class GzipDeserializer(_Inflating):
         return GzipDeserializer(j_class.around(to_java(inner)))
 
 
+class ZlibDeserializer(_Inflating):
+    """Inflates each record's zlib payload for another deserializer."""
+
+    @staticmethod
+    def around(inner: Inner) -> ZlibDeserializer:
+        """Gives `inner` each inflated payload."""
+        j_class = connector_class("deserializer.ZlibDeserializer")
+        return ZlibDeserializer(j_class.around(to_java(inner)))
+
+
+class GlueDeserializer(_Inflating):
+    """Takes the Glue Schema Registry's header off each payload. It asks no registry."""
+
+    @staticmethod
+    def around(inner: Inner) -> GlueDeserializer:
+        """Gives `inner` each payload without its header, inflated if the header says so."""
+        j_class = connector_class("deserializer.GlueDeserializer")
+        with refusals_as_value_errors():
+            return GlueDeserializer(j_class.around(to_java(inner)))
+
+    @staticmethod
+    def rows(inner: Inner) -> GlueDeserializer:
+        """The same in rows like `KinesisDeserializer.rows`, which also have `glue_schema_id`."""
+        j_rows = connector_class("deserializer.python.PythonBridge").glueRows(to_java(inner))
+        return GlueDeserializer.around(KinesisDeserializer(j_rows))
+
+
 class CloudWatchLogsDeserializer(_Inflating):
     """Unpacks the records of a CloudWatch Logs subscription into their log events."""
 

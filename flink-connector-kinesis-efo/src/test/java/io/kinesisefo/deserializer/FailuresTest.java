@@ -19,6 +19,7 @@ import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.formats.avro.AvroDeserializationSchema;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.metrics.testutils.MetricListener;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.Collector;
@@ -109,7 +110,7 @@ class FailuresTest {
 
   /** Once it has seen a bad payload, it throws for all. */
   private static final class Fragile implements KinesisDeserializer<String> {
-    private transient Counter seen;
+    private transient Counter seen = new SimpleCounter();
     private String last = "";
 
     @Override

@@ -32,7 +32,8 @@ class BadRecordITCase extends FaultTest {
     StoredRecord bad = stream.put("key", "bad".getBytes(UTF_8));
 
     assertThat(run(job(new Picky(false))).awaitFailure())
-        .contains(stream.arn(), shard, bad.sequenceNumber(), "source.on-bad-record", "No colon");
+        .contains(stream.arn(), shard, bad.sequenceNumber(), "source.on-bad-record", "No colon")
+        .contains("--skip " + String.join(",", stream.arn(), shard, bad.sequenceNumber(), "0"));
   }
 
   @Test

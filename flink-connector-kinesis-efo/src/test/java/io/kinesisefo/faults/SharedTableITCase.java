@@ -3,12 +3,16 @@ package io.kinesisefo.faults;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.testing.Job;
 import io.kinesisefo.testing.Sources;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.serialization.SimpleStringSchema;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -53,6 +57,29 @@ class SharedTableITCase extends FaultTest {
     production.close();
 
     awaitConsumers("flink-billing");
+  }
+
+  @Test
+  @Concurrent
+  void twoSourcesOfAJobWithOneConsumerAreRefusedByName() throws Exception {
+    createStream(1);
+    KinesisEfoSource<String> again =
+        KinesisEfoSource.<String>builder()
+            .setSourceConfig(Configuration.fromMap(Sources.options(emulator, stream)))
+            .setDeserializationSchema(new SimpleStringSchema())
+            .build();
+
+    Job job =
+        run(
+            job()
+                .through(
+                    first ->
+                        first.union(
+                            first
+                                .getExecutionEnvironment()
+                                .fromSource(again, WatermarkStrategy.noWatermarks(), "again"))));
+
+    assertThat(job.awaitFailure()).contains("This job's sources", "again", "evict each other");
   }
 
   @Test
