@@ -17,6 +17,7 @@
     <e2e.java.home>${java.home}</e2e.java.home>
     <!-- The newest 1.20 runtime. The 1.20 cluster's SQL and connector jars are flink.version's. -->
     <e2e.flink1.runtime.version>1.20.5</e2e.flink1.runtime.version>
+    <e2e.monitoring>false</e2e.monitoring>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -60,6 +61,12 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-base</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-prometheus</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>
@@ -130,6 +137,7 @@
             <e2e.flink1.version>${flink.version}</e2e.flink1.version>
             <e2e.flink2.version>${flink2.version}</e2e.flink2.version>
             <e2e.log4j.version>${log4j.version}</e2e.log4j.version>
+            <e2e.monitoring>${e2e.monitoring}</e2e.monitoring>
             <e2e.maven.home>${maven.home}</e2e.maven.home>
             <e2e.maven.repository>${settings.localRepository}</e2e.maven.repository>
           </systemPropertyVariables>
@@ -137,4 +145,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Also tests tools/monitoring against Prometheus, for which it needs micromamba. -->
+    <profile>
+      <id>monitoring</id>
+      <properties>
+        <e2e.monitoring>true</e2e.monitoring>
+      </properties>
+    </profile>
+  </profiles>
 </project>

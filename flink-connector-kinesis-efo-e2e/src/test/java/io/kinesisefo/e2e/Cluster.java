@@ -195,7 +195,7 @@ final class Cluster implements AutoCloseable {
     return Program.start(folder.resolve(name + ".log"), environment, command);
   }
 
-  private static int freePort() throws IOException {
+  static int freePort() throws IOException {
     while (true) {
       try (ServerSocket trial =
           new ServerSocket(NEXT_PORT.getAndIncrement(), 1, InetAddress.getLoopbackAddress())) {
