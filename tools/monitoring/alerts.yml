@@ -43,7 +43,8 @@ groups:
           severity: critical
         annotations:
           summary: >-
-            {{ $labels.job_name }} cannot read {{ $labels.shardId }} of {{ $labels.stream }}, which is
+            {{ $labels.job_name }} cannot read {{ reReplaceAll "_" "-" $labels.shardId }}
+            of {{ $labels.stream }}, which is
             {{ if eq $value 6.0 }}throttled
             {{- else if eq $value 7.0 }}denied
             {{- else if eq $value 9.0 }}being read by another job under the same consumer
@@ -90,19 +91,26 @@ groups:
           summary: >-
             {{ $labels.job_name }} reads records, but its watermark stands still, so no window closes.
             {{- range printf "topk(1, flink_taskmanager_job_task_operator_KinesisStreamSource_accountId_region_stream_shardId_watermarkLag{job_id=%q})" $labels.job_id | query }}
-            It is held by {{ .Labels.shardId }} of {{ .Labels.stream }}.{{ end }}
+            It is held by {{ reReplaceAll "_" "-" .Labels.shardId }} of {{ .Labels.stream }}.{{ end }}
 
+      # The source does not see a time that is computed behind it, so the windows' count is added.
       - alert: KinesisLateRecords
         expr: |
-          sum by (job_id, job_name) (
+          max by (job_id, job_name) (
             flink_taskmanager_job_task_operator_KinesisStreamSource_numLateRecords
             - (flink_taskmanager_job_task_operator_KinesisStreamSource_numLateRecords offset 15m
-               or flink_taskmanager_job_task_operator_KinesisStreamSource_numLateRecords * 0)
-          ) > 0
+               or flink_taskmanager_job_task_operator_KinesisStreamSource_numLateRecords * 0) > 0
+            or
+            flink_taskmanager_job_task_operator_numLateRecordsDropped
+            - (flink_taskmanager_job_task_operator_numLateRecordsDropped offset 15m
+               or flink_taskmanager_job_task_operator_numLateRecordsDropped * 0) > 0
+          )
+          and on (job_id)
+          flink_jobmanager_job_operator_coordinator_enumerator_KinesisStreamSource_waitingChildren
         labels:
           severity: warning
         annotations:
-          summary: '{{ $labels.job_name }} has read records that were behind its watermark: {{ $value }}.'
+          summary: '{{ $labels.job_name }} has read records that were behind its watermark.'
 
       - alert: KinesisBadRecords
         expr: |

@@ -108,7 +108,7 @@ class OnCallITCase {
                 + " of clicks, which is unreachable.",
             ("KinesisWatermarkStandsStill: clicks reads records, but its watermark stands still, so no ")
                 + ("window closes. It is held by " + SECOND + " of clicks."),
-            "KinesisLateRecords: clicks has read records that were behind its watermark: 1.",
+            "KinesisLateRecords: clicks has read records that were behind its watermark.",
             "KinesisBadRecords: clicks has read records that it cannot deserialize: 1.",
             "KinesisDataLoss: clicks has lost records.",
             "KinesisShardStalled: backfill cannot read "

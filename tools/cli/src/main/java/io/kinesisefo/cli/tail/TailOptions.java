@@ -35,11 +35,11 @@ final class TailOptions {
       description = "Read only this shard, such as shardId-000000000003, or 3.")
   String shard = "";
 
-  /** Empty for all shards. */
+  /** Empty for all shards. A dashboard shows the id with an underscore. */
   String shardId() {
     return shard.matches("\\d{1,12}")
         ? "shardId-" + "0".repeat(12 - shard.length()) + shard
-        : shard;
+        : shard.replace('_', '-');
   }
 
   /** A name of its own evicts nobody. A given name is another's, and not ours to create or end. */
