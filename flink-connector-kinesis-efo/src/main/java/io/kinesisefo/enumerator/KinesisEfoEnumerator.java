@@ -107,6 +107,8 @@ public final class KinesisEfoEnumerator
   /** Whether any shard has answered, in this run or in the one that was restored. */
   private boolean hasRead;
 
+  private volatile boolean isClosed;
+
   private Runnable onClose = () -> {};
 
   /** It closes the client and the clock. The simulation passes its own, and a seeded random. */
@@ -151,7 +153,7 @@ public final class KinesisEfoEnumerator
   @Override
   public void start() {
     ConsumerClaims.claim(this, config, context.metricGroup().getAllVariables());
-    start(FlinkJob.checkpointing(context, config.isBounded()));
+    start(FlinkJob.checkpointing(context));
   }
 
   /** Starts in a job that is known to checkpoint in this way. */
@@ -205,7 +207,7 @@ public final class KinesisEfoEnumerator
   @Override
   public void handleSplitRequest(int subtask, @Nullable String hostname) {}
 
-  /** Of a subtask's concurrent attempts only one is spoken to, so only that one sends events. */
+  /** Of a subtask's concurrent attempts only one is spoken to, so only that one has splits. */
   @Override
   public void handleSourceEvent(int subtask, int attempt, SourceEvent event) {
     handleSourceEvent(subtask, event);
@@ -229,6 +231,9 @@ public final class KinesisEfoEnumerator
       mover.handedOver((SplitHandedOverEvent) event);
     } else if (event instanceof ProgressEvent) {
       readers.progressed(subtask, (ProgressEvent) event);
+      if (checkpoints.readerRuns()) {
+        assigner.checkpointCompleted();
+      }
     } else if (event instanceof FirstAnswerEvent) {
       loop.execute(() -> firstAnswer((FirstAnswerEvent) event));
     } else if (event instanceof SplitLoadsEvent) {
@@ -261,13 +266,12 @@ public final class KinesisEfoEnumerator
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
     checkpoints.completed(checkpointId);
-    assigner.checkpointCompleted();
-    scheduleStep();
   }
 
-  /** Flink calls this on a thread of its own, once the coordinator thread has stopped. */
+  /** Flink calls this on a thread of its own, while the coordinator thread may still run steps. */
   @Override
   public void close() {
+    isClosed = true;
     ConsumerClaims.release(this);
     try (kinesis;
         loop) {
@@ -333,7 +337,7 @@ public final class KinesisEfoEnumerator
   private void step() {
     stepScheduled.set(false);
     try {
-      if (failure == null) {
+      if (failure == null && !isClosed) {
         loop.runPending();
         assigner.step(readersHaveState);
       }

@@ -66,6 +66,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
   private final Map<String, ShardReader> shards = new LinkedHashMap<>();
 
   private final SourceReaderContext context;
+  private final SourceConfig config;
   private final Kinesis kinesis;
   private final Loop loop;
   private final Turns turns;
@@ -87,6 +88,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
       Random random,
       KinesisDeserializer<T> deserializer) {
     this.context = context;
+    this.config = config;
     this.kinesis = kinesis;
     loop = new Loop(clock);
     turns = new Turns(loop);
@@ -98,7 +100,8 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     ByteBudget budget = new ByteBudget(config.bufferBytes);
     metrics = new ReaderMetrics(context.metricGroup(), config, loop::now, budget::held);
     Consumer<SourceEvent> enumerator = context::sendSourceEventToCoordinator;
-    watermarks = new Watermarks<>(config, loop, log, metrics.lateRecords, enumerator, this::ticked);
+    watermarks =
+        new Watermarks<>(config, loop, log, metrics.lateRecords, enumerator, this::tellOfHandOvers);
     Emitter<T> emitter = new Emitter<>(config, log, deserializer, metrics);
     shardReaders =
         new ShardReaders<>(
@@ -106,10 +109,6 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     handOvers = new HandOvers(shards, watermarks, enumerator);
     rateLimiter = new RateLimiter(config, emitter, loop, metrics, enumerator);
     loop.onWork(this::wake);
-    loop.schedule(TICK_MILLIS, this::tick);
-    if (config.balanceLoad) {
-      loop.schedule(SplitLoadsEvent.INTERVAL_MILLIS, this::reportLoads);
-    }
   }
 
   /** Opens a deserializer. It comes before the reader is made, so a failure leaves no thread. */
@@ -129,8 +128,15 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
         });
   }
 
+  /** Timers start only here, as Flink neither starts nor closes the reader of a finished task. */
   @Override
   public void start() {
+    watermarks.start();
+    rateLimiter.start();
+    loop.schedule(TICK_MILLIS, this::tick);
+    if (config.balanceLoad) {
+      loop.schedule(SplitLoadsEvent.INTERVAL_MILLIS, this::reportLoads);
+    }
     LegacyStateGuard.look(context);
   }
 
@@ -253,7 +259,7 @@ public final class KinesisEfoReader<T> implements SourceReader<T, ShardSplit> {
     }
   }
 
-  private void ticked() {
+  private void tellOfHandOvers() {
     handOvers.tell();
   }
 

@@ -44,6 +44,9 @@ final class RateLimiter {
     records = new Bucket(config.recordsPerSecond);
     bytes = new Bucket(config.bytesPerSecond);
     refilledAt = loop.now();
+  }
+
+  void start() {
     if (config.hasRateLimit()) {
       reportLater();
     }

@@ -113,7 +113,9 @@ final class EventTime {
       Timeline.runIf((Long) last > mostWatermark, () -> setPaused((String) first, true));
     } else if (what.equals("updateCurrentSplitIdle")) {
       // Flink 2.3.0 never resumes a split that is both paused and idle.
-      Model.check(!(Boolean) last || !first.toString().startsWith("arn:"), "a split went idle");
+      Model.check(
+          !(Boolean) last || !paused.contains(first) || scenario.config.isBounded(),
+          "a paused split went idle");
     } else if (what.equals("splitFinished")) {
       splitWatermarks.remove(first);
       // Flink would go on believing that it is paused, and fail if the shard came back.

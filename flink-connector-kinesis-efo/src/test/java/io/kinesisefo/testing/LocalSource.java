@@ -65,6 +65,7 @@ public final class LocalSource implements AutoCloseable {
     }
     coordinator.add(enumerator::start);
     coordinator.add(() -> enumerator.addReader(0));
+    reader.start();
   }
 
   /** Changes what the reader tells the enumerator, for replies that the emulator never gives. */

@@ -44,7 +44,7 @@ public final class FlinkJob {
   }
 
   /** Flink knows it once the enumerator is started. */
-  public static Checkpointing checkpointing(SplitEnumeratorContext<?> context, boolean isBounded) {
+  public static Checkpointing checkpointing(SplitEnumeratorContext<?> context) {
     try {
       SplitEnumeratorContext<?> hybrid = hybridOf(context);
       Object coordinators = call(hybrid != null ? hybrid : context, "getCoordinatorContext");
@@ -53,7 +53,10 @@ public final class FlinkJob {
         return Checkpointing.BATCH;
       }
       // A HybridSource calls all its parts but the last a backlog, which may have its own interval.
-      String interval = hybrid != null && isBounded ? "baseIntervalDuringBacklog" : "baseInterval";
+      boolean isBacklog =
+          hybrid != null
+              && (int) read(context, "sourceIndex") < (int) read(context, "sourceSize") - 1;
+      String interval = isBacklog ? "baseIntervalDuringBacklog" : "baseInterval";
       if (read(checkpoints, interval).equals(Long.MAX_VALUE)) {
         return Checkpointing.NONE;
       }
@@ -61,10 +64,12 @@ public final class FlinkJob {
           ? Checkpointing.UNALIGNED
           : Checkpointing.ALIGNED;
     } catch (ReflectiveOperationException e) {
-      LOG.warn(
-          "Cannot tell how the job checkpoints ({}). A merge's child waits for a checkpoint unless"
-              + " source.shard.handoff is IMMEDIATE, and only source.shard.balancing moves shards.",
-          e.toString());
+      if (context.currentParallelism() > 1) {
+        LOG.warn(
+            "Cannot tell how the job checkpoints ({}). A merge's child waits for a checkpoint unless"
+                + " source.shard.handoff is IMMEDIATE, and only source.shard.balancing moves shards.",
+            e.toString());
+      }
       return Checkpointing.UNKNOWN;
     }
   }

@@ -125,7 +125,7 @@ public final class SplitAssigner {
     frontier.needingListing().forEach(shard -> discovery.listIfIdle(shard.graph.streamArn));
     boolean initialSplitsAssigned = holdersKnown && discovery.isComplete();
     if (initialSplitsAssigned) {
-      guide.answer(mover.moves());
+      guide.answer(mover.moves(), !frontier.startable().isEmpty());
     }
     readers.flush();
     if (initialSplitsAssigned && config.isBounded()) {
@@ -223,10 +223,12 @@ public final class SplitAssigner {
     mover.moves().forEach(move -> busy.set(move.to));
     boolean isOver = frontier.isExhausted() && busy.isEmpty();
     exhaustedMark = isOver ? Math.min(exhaustedMark, checkpoints.mark()) : Long.MAX_VALUE;
-    boolean mayGo = frontier.isExhausted() || (!hasCheckpoints && !readers.areAllRegistered());
+    boolean mayGo = frontier.isExhausted();
     if (hasCheckpoints && readers.isInHybridSource()) {
       // Its next part closes this enumerator, so no failover may bring a split back after that.
       mayGo = checkpoints.covers(exhaustedMark);
+    } else if (!hasCheckpoints && !readers.isInHybridSource()) {
+      mayGo |= !readers.areAllRegistered();
     }
     if (mayGo && discovery.isVerified()) {
       readers.dismissAllBut(busy);

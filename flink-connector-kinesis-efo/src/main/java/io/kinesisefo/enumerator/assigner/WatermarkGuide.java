@@ -39,10 +39,10 @@ final class WatermarkGuide {
   }
 
   /** All shards that may start must have been assigned, or have a parent that holds for them. */
-  void answer(List<ShardMove> moves) {
+  void answer(List<ShardMove> moves, boolean awaitsCheckpoint) {
     BitSet due = readers.takeUnanswered();
     if (!due.isEmpty()) {
-      Whole whole = new Whole(moves);
+      Whole whole = new Whole(moves, awaitsCheckpoint);
       due.stream().forEach(subtask -> readers.guide(subtask, whole.guidanceFor(subtask)));
     }
   }
@@ -66,6 +66,7 @@ final class WatermarkGuide {
   /** All the subtasks, at one moment. */
   private final class Whole {
     private final List<ShardMove> moves;
+    private final boolean awaitsCheckpoint;
     private final long cap = cap();
     private long lowest = Long.MAX_VALUE;
     private long highest = Long.MIN_VALUE;
@@ -74,7 +75,8 @@ final class WatermarkGuide {
     private boolean anyFollows;
     private boolean anyMayBeIdle;
 
-    Whole(List<ShardMove> moves) {
+    Whole(List<ShardMove> moves, boolean awaitsCheckpoint) {
+      this.awaitsCheckpoint = awaitsCheckpoint;
       this.moves = moves;
       for (int subtask = 0; subtask < readers.parallelism(); subtask++) {
         if (readers.takesSplits(subtask)) {
@@ -112,7 +114,8 @@ final class WatermarkGuide {
           leaving.add(move.splitId);
         }
       }
-      boolean isUrgent = !moves.isEmpty() || (hasWatermarks && (anyFollows || anyMayBeIdle));
+      boolean isUrgent =
+          awaitsCheckpoint || !moves.isEmpty() || (hasWatermarks && (anyFollows || anyMayBeIdle));
       long pause = isUrgent ? SHORT_PAUSE_MILLIS : LONG_PAUSE_MILLIS;
       return new Guidance(
           floor(),
@@ -139,9 +142,15 @@ final class WatermarkGuide {
       return anyMayBeIdle ? Long.MIN_VALUE : Long.MAX_VALUE;
     }
 
-    /** Whether every shard is idle, and no subtask can pass the others any more. */
+    /**
+     * Whether every shard is idle, and no subtask can pass the others any more. Idle subtasks would
+     * let the final watermark of a finished one through.
+     */
     private boolean isAtRest() {
-      return !config.makesWatermarks() && !anyReads && ceiling <= highest;
+      return !config.makesWatermarks()
+          && !anyReads
+          && ceiling <= highest
+          && readers.dismissed().isEmpty();
     }
   }
 }

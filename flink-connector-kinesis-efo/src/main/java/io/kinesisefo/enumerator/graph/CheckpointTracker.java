@@ -9,6 +9,7 @@ public final class CheckpointTracker {
   static final long RESTORED = -1;
 
   private long lastSnapshot;
+  private long announced;
   private long completed;
 
   public void snapshotTaken(long id) {
@@ -17,7 +18,19 @@ public final class CheckpointTracker {
 
   /** A checkpoint that an earlier enumerator took covers nothing that this one has noted. */
   public void completed(long id) {
-    completed = Math.max(completed, Math.min(id, lastSnapshot));
+    announced = Math.max(announced, Math.min(id, lastSnapshot));
+  }
+
+  /**
+   * A checkpoint may be the savepoint that stops the job, and Flink fails a job over an event to a
+   * task that has just finished. So one counts only once a reader has shown that it still runs.
+   *
+   * @return whether another checkpoint counts now
+   */
+  public boolean readerRuns() {
+    boolean isNews = announced > completed;
+    completed = announced;
+    return isNews;
   }
 
   /** Marks the present moment, for {@link #covers}. */

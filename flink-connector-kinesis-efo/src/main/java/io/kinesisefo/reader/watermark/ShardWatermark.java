@@ -87,8 +87,9 @@ public final class ShardWatermark<T> implements WatermarkGenerator<T> {
     if (!config.makesWatermarks()) {
       users.onPeriodicEmit(generated);
     }
-    passOn(flinks);
+    // The output that only keeps Flink from combining the others must never get a watermark.
     if (progress != null && hasWatermarks()) {
+      passOn(flinks);
       progress.watermarkIs(millis, isIdle());
     }
   }
@@ -98,10 +99,11 @@ public final class ShardWatermark<T> implements WatermarkGenerator<T> {
     users = Generators.swap(flinks, this);
   }
 
-  /** Gives the output its own generator back. */
+  /** Gives the output its own generator back, and keeps it from holding another source's time. */
   void detach() {
     if (output != null) {
       Generators.swap(output, users);
+      output.markIdle();
     }
   }
 

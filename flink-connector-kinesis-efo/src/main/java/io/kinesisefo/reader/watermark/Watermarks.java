@@ -8,9 +8,11 @@ import io.kinesisefo.event.Guidance;
 import io.kinesisefo.event.ProgressEvent;
 import io.kinesisefo.loop.Loop;
 import io.kinesisefo.loop.SparingLog;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
@@ -58,6 +60,7 @@ public final class Watermarks<T> {
   private ShardWatermark<T> emitting;
   private long millis = Long.MIN_VALUE;
   private boolean isIdle;
+  private boolean isRestored;
   private boolean isTicked;
   private boolean isFinished;
   private boolean hasEmittedSinceCheckpoint;
@@ -95,6 +98,11 @@ public final class Watermarks<T> {
     warnAt = loop.now() + LONG_STANDSTILL_MILLIS;
   }
 
+  /** The splits that it has by now were restored with the operator. */
+  public void start() {
+    isRestored = !shards.isEmpty();
+  }
+
   /** Flink shows its output only when it polls. */
   public void attach(ReaderOutput<T> output) {
     if (main != null) {
@@ -105,11 +113,16 @@ public final class Watermarks<T> {
     if (blocking != output) {
       mainGenerator = Generators.swap(output, new Main());
       blocker.attach(blocking);
-      // An earlier part of a HybridSource may have left the subtask idle, or its splits active.
-      output.markActive();
-      blocking.markIdle();
-      blocking.markActive();
       shards.values().forEach(this::attach);
+      output.markActive();
+      if (!isRestored) {
+        // An earlier part of a HybridSource leaves Flink's splits active until all are idle at
+        // once.
+        List<SourceOutput<T>> outputs = new ArrayList<>(List.of(blocking));
+        shards.keySet().forEach(splitId -> outputs.add(output.createOutputForSplit(splitId)));
+        outputs.forEach(SourceOutput::markIdle);
+        outputs.forEach(SourceOutput::markActive);
+      }
     }
   }
 
@@ -194,7 +207,7 @@ public final class Watermarks<T> {
   public void finish() {
     if (!isFinished) {
       isFinished = true;
-      setIdle(false);
+      main().markActive();
       shards.values().forEach(ShardWatermark::detach);
       if (mainGenerator != null) {
         Generators.swap(main(), mainGenerator);
@@ -264,11 +277,11 @@ public final class Watermarks<T> {
    * would keep it paused for ever, unless they hear where it has got to.
    */
   private void reportIfNobodyElseWill() {
-    if (!isTicked
-        && answered != null
-        && answered.watermark < millis
-        && shards.values().stream().anyMatch(ShardWatermark::isPaused)) {
-      report();
+    if (!isTicked && shards.values().stream().anyMatch(ShardWatermark::isPaused)) {
+      onTick.run();
+      if (answered != null && answered.watermark < millis) {
+        report();
+      }
     }
   }
 

@@ -32,7 +32,13 @@ class FlinkJobITCase extends ClusterTest {
   void tellsHowAJobCheckpoints(boolean hybrid, String key, String value, Checkpointing expected)
       throws Exception {
     found = null;
-    Job job = new Job(hybrid ? HybridSource.builder(new Asking()).build() : new Asking());
+    Job job =
+        new Job(
+            hybrid
+                ? HybridSource.builder(new Asking())
+                    .addSource(new DataGeneratorSource<>(String::valueOf, 1, Types.STRING))
+                    .build()
+                : new Asking());
 
     try (Job running = job.parallelism(1).set(key, value).start()) {
       running.await(() -> found != null);
@@ -51,7 +57,7 @@ class FlinkJobITCase extends ClusterTest {
     public SplitEnumerator<NumberSequenceSplit, Collection<NumberSequenceSplit>> createEnumerator(
         SplitEnumeratorContext<NumberSequenceSplit> context) {
       isHybrid = FlinkJob.hybridOf(context) != null;
-      context.runInCoordinatorThread(() -> found = FlinkJob.checkpointing(context, true));
+      context.runInCoordinatorThread(() -> found = FlinkJob.checkpointing(context));
       return super.createEnumerator(context);
     }
   }

@@ -4,6 +4,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.enumerator.KinesisEfoEnumerator;
+import io.kinesisefo.event.ProgressEvent;
 import io.kinesisefo.event.ReaderUpdateEvent;
 import io.kinesisefo.event.ReportSplitsEvent;
 import io.kinesisefo.event.SplitFinishedEvent;
@@ -66,6 +67,7 @@ final class StandInJob implements SplitEnumeratorContext<ShardSplit> {
       clock.run(CHECKPOINT_INTERVAL_MILLIS);
       clock.schedule(0, () -> enumerator.snapshotState(id));
       clock.schedule(1, () -> enumerator.notifyCheckpointComplete(id));
+      tell(0, new ProgressEvent(false, 0, true, 0, 0, Map.of()));
       if (i == CHECKPOINTS / 2) {
         clock.schedule(2, this::failOver);
       }
