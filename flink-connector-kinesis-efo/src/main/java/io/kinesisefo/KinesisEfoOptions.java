@@ -49,7 +49,7 @@ public final class KinesisEfoOptions {
   public static final ConfigOption<Duration> DEREGISTER_TIMEOUT =
       key("source.efo.deregister.timeout").durationType().defaultValue(Duration.ofSeconds(10));
 
-  /** How long a stream that has never been listed may go without an answer before the job fails. */
+  /** How long a job that has never read may go without an answer before it fails. */
   public static final ConfigOption<Duration> STARTUP_TIMEOUT =
       key("source.startup.timeout").durationType().defaultValue(Duration.ofMinutes(2));
 
@@ -191,7 +191,7 @@ public final class KinesisEfoOptions {
 
   /** The values of {@link #START_POSITION}. */
   public enum StartPosition {
-    /** The time at which the job was first asked to read the stream. */
+    /** The time at which the source was built. */
     LATEST,
     /** The oldest record that is retained. */
     TRIM_HORIZON,
@@ -203,7 +203,7 @@ public final class KinesisEfoOptions {
   public enum StopPosition {
     /** The source is unbounded. */
     NEVER,
-    /** The time at which the job was first asked to read the stream. */
+    /** The time at which the job first listed a stream. */
     LATEST,
     /** Before the first record that arrived at or after {@link #STOP_TIMESTAMP}. */
     AT_TIMESTAMP

@@ -138,6 +138,25 @@ class ManyStreamsTest {
   }
 
   @Test
+  void theStateOfOtherStreamsIsRefusedUnlessTheLossIsAccepted() throws Exception {
+    EmulatedStream a = put(emulator.createStream("a", 1), "a-1");
+    EmulatedStream b = put(emulator.createStream("b", 1), "b-1");
+    Snapshot snapshot;
+    try (LocalSource source = new LocalSource(of(List.of(a)))) {
+      snapshot = source.runUntilEmitted(1).snapshot();
+    }
+
+    try (LocalSource source = new LocalSource(of(List.of(b)), snapshot)) {
+      assertThatThrownBy(() -> source.runUntilEmitted(1))
+          .hasMessageContainingAll("Data loss", "uid", a.arn(), b.arn());
+    }
+    try (LocalSource source =
+        new LocalSource(of(List.of(b), "source.on-data-loss=WARN"), snapshot)) {
+      assertThat(source.runUntilEmitted(1).emitted()).containsExactly("b-1");
+    }
+  }
+
+  @Test
   void aStreamThatDoesNotExistFailsByName() throws Exception {
     EmulatedStream stream = emulator.createStream("orders", 1);
     String typo = stream.arn() + "s";

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /** The enhanced fan-out consumer, and who registers it. Immutable. */
 @Internal
@@ -28,8 +29,14 @@ public final class ConsumerConfig implements Serializable {
   /** Registered consumers, by stream ARN. */
   public final Map<String, String> arns;
 
-  /** Whether the name comes from placeholders. */
-  public final boolean isGenerated;
+  /** Whether the name has the job's id, so that nobody else can have chosen it. */
+  public final boolean isUnique;
+
+  /**
+   * What a checkpoint keeps of the consumer, or null for nothing: a name that placeholders made, or
+   * a mark that only this job has for a chosen name that it is to deregister.
+   */
+  public final @Nullable String stored;
 
   public final boolean register;
 
@@ -41,12 +48,15 @@ public final class ConsumerConfig implements Serializable {
   public final long deregisterTimeoutMillis;
 
   private final boolean hasLifecycle;
+  private final long builtAt;
 
   ConsumerConfig(
       OptionValues values,
       StreamSelection streams,
       ConsumerLifecycle lifecycle,
-      long deregisterTimeoutMillis) {
+      long deregisterTimeoutMillis,
+      long builtAt) {
+    this.builtAt = builtAt;
     values.exclude(CONSUMER_NAME, CONSUMER_ARN);
     boolean byArn = values.has(CONSUMER_ARN);
     checkArgument(
@@ -60,21 +70,29 @@ public final class ConsumerConfig implements Serializable {
         register || !name.contains(ConsumerName.JOB_ID),
         "Nobody can register a consumer with {job_id} in its name before the job starts. "
             + "Remove source.efo.lifecycle, or that placeholder.");
-    isGenerated = ConsumerName.hasPlaceholder(name);
+    isUnique = false;
+    stored = null;
     hasLifecycle = values.has(CONSUMER_LIFECYCLE);
     deregister = lifecycle == ConsumerLifecycle.JOB_MANAGED;
     this.deregisterTimeoutMillis = deregisterTimeoutMillis;
   }
 
   private ConsumerConfig(ConsumerConfig template, Map<String, String> job) {
-    name = ConsumerName.resolve(template.name, job);
+    builtAt = template.builtAt;
+    name = ConsumerName.resolve(template.name, job, builtAt);
     arns = template.arns;
-    isGenerated = true;
+    isUnique = ConsumerName.isUnique(template.name, job);
+
     register = template.register;
     hasLifecycle = template.hasLifecycle;
     // By default a consumer is kept only if a later job can get the same name.
-    deregister = hasLifecycle ? template.deregister : ConsumerName.isUnique(template.name, job);
+    deregister = hasLifecycle ? template.deregister : isUnique;
     deregisterTimeoutMillis = template.deregisterTimeoutMillis;
+    if (deregister && !isUnique) {
+      stored = ConsumerName.mark(name, job);
+    } else {
+      stored = register && ConsumerName.hasPlaceholder(template.name) ? name : null;
+    }
   }
 
   /**
@@ -84,12 +102,12 @@ public final class ConsumerConfig implements Serializable {
    *     enumerator of its job
    */
   public ConsumerConfig forJob(Map<String, String> job) {
-    return isGenerated ? new ConsumerConfig(this, job) : this;
+    return new ConsumerConfig(this, job);
   }
 
-  /** A generated name is also deregistered by a restored job that gets another. */
+  /** Any placeholder can come to stand for the job's id, and such a consumer goes with its job. */
   public boolean mayDeregister() {
-    return deregister || (isGenerated && register);
+    return deregister || (ConsumerName.hasPlaceholder(name) && register);
   }
 
   /** What a stream's consumer is looked up by. */

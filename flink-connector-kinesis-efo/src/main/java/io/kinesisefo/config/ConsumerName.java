@@ -19,6 +19,7 @@ public final class ConsumerName {
   public static final String JOB_NAME = "{job_name}";
 
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{job_(id|name)}");
+  private static final String MARK = "own-consumer.";
   private static final int LONGEST = 128;
   private static final int SOURCE_DIGITS = 8;
   private static final int NAME_DIGITS = 12;
@@ -26,16 +27,27 @@ public final class ConsumerName {
   /** The length of what {@link #JOB_ID} stands for. Every placeholder must have this much room. */
   private static final int ROOM = 32 + 1 + SOURCE_DIGITS;
 
+  private static final Pattern RESOLVED_ID = Pattern.compile("[0-9a-f]{32}-[0-9a-f]{8}");
+
   /** What Flink calls a job that has no name. Many jobs get the same, so it identifies none. */
   private static final Pattern FLINKS_DEFAULTS =
       Pattern.compile(
           "(?s)|collect|Data ?Stream Collect|insert-into_.*|\\(*(SELECT|VALUES|WITH)\\s.*"
-              + "|Flink [\\w ]*Job( at .*)?");
+              + "|Flink (Streaming|Batch|Exec Table) Job|Flink (Java )?Job at .*");
 
   private ConsumerName() {}
 
   public static boolean hasPlaceholder(String template) {
     return PLACEHOLDER.matcher(template).find();
+  }
+
+  /** Whether {@link #JOB_ID} has gone into this name. */
+  public static boolean hasJobId(String name) {
+    return RESOLVED_ID.matcher(name).find();
+  }
+
+  public static boolean isMark(String stored) {
+    return stored.startsWith(MARK);
   }
 
   /** Puts this text in the place of every placeholder. */
@@ -68,13 +80,26 @@ public final class ConsumerName {
    */
   static boolean isUnique(String template, Map<String, String> job) {
     return template.contains(JOB_ID)
-        || FLINKS_DEFAULTS.matcher(variable(job, "<job_name>")).matches();
+        || (template.contains(JOB_NAME)
+            && FLINKS_DEFAULTS.matcher(variable(job, "<job_name>")).matches());
   }
 
-  static String resolve(String template, Map<String, String> job) {
-    // Two sources of one stream would evict each other if they had only the job's id.
-    String id =
-        variable(job, "<job_id>") + "-" + digest(variable(job, "<operator_id>"), SOURCE_DIGITS);
+  /**
+   * Stands in a checkpoint for a chosen name that this job has registered. It is a legal name that
+   * no consumer has, as an earlier release would try to deregister it.
+   */
+  static String mark(String name, Map<String, String> job) {
+    return MARK + digest(job.get("<job_id>") + name, 32);
+  }
+
+  static String resolve(String template, Map<String, String> job, long builtAt) {
+    if (!hasPlaceholder(template)) {
+      return template;
+    }
+    // The job's id alone is not enough. Its sources share it, and in application mode with high
+    // availability so do all deployments with one cluster id.
+    String source = variable(job, "<operator_id>") + (builtAt == SourceConfig.NEVER ? "" : builtAt);
+    String id = variable(job, "<job_id>") + "-" + digest(source, SOURCE_DIGITS);
     if (!template.contains(JOB_NAME) || (!template.contains(JOB_ID) && isUnique(template, job))) {
       return fill(template, id);
     }

@@ -208,7 +208,9 @@ public final class SourceConfig implements Serializable {
     streams = new StreamSelection(values, replay);
     streams.requireAll(SHARD_POSITIONS, shardPositions.keySet());
     consumer =
-        polling ? null : new ConsumerConfig(values, streams, lifecycle, deregisterTimeoutMillis);
+        polling
+            ? null
+            : new ConsumerConfig(values, streams, lifecycle, deregisterTimeoutMillis, builtAt);
     description = EffectiveOptions.describe(values, aws);
   }
 

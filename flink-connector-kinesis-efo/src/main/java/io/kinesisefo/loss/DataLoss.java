@@ -5,6 +5,7 @@ import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Retention;
 import java.time.Instant;
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.util.FlinkRuntimeException;
@@ -35,6 +36,16 @@ public final class DataLoss {
     report(streamArn + " has been deleted and created again, with whatever was unread");
   }
 
+  /**
+   * A restore would drop all of the state's positions, so the state is probably another source's.
+   */
+  public void stateOfOtherStreams(List<String> stored, List<String> configured) {
+    report(
+        ("the state under this source's uid has positions only in " + some(stored))
+            + (", but the source reads " + some(configured) + ". If that state is another ")
+            + "source's, give each its own uid back. If the stream was swapped on purpose, keep the uid");
+  }
+
   /** A listed shard has a parent that the job has never seen, and that is gone. */
   public void shardMissed(String streamArn, String shardId) {
     report(shardId + " of " + streamArn + " was created and expired before the job saw it");
@@ -47,7 +58,9 @@ public final class DataLoss {
 
   /** A shard has left the retention period while a reader still had it. */
   public void shardExpired(String shard, Position position, Retention retention, long nowMillis) {
-    if (!excusesTrimming(shard, position, retention, retention.horizonAt(nowMillis))) {
+    if (retention.excusesAll(nowMillis)) {
+      excused(shard);
+    } else {
       report(shard + " has expired before it was read to its end, at " + position);
     }
   }
@@ -78,24 +91,26 @@ public final class DataLoss {
               + "longer than the retention period, records are lost. Otherwise the shard was quiet.");
     } else {
       String since = readUpTo == 0 ? "" : " from " + Instant.ofEpochMilli(readUpTo) + " on";
-      report(finding + ", so unread records" + since + " may have been trimmed");
+      boolean isStart =
+          position.lastSequenceNumber() == null
+              && readUpTo > 0
+              && readUpTo == position.startMillis();
+      String hint = isStart ? ". A new job can start at TRIM_HORIZON instead" : "";
+      report(finding + ", so unread records" + since + " may have been trimmed" + hint);
     }
   }
 
-  /**
-   * Warns and returns true if trimming is no data loss here: the job asked for whatever the stream
-   * still had, and only records from before its first start can have gone.
-   */
-  boolean excusesTrimming(
-      Object shard, Position position, Retention retention, long horizonMillis) {
-    if (Math.max(horizonMillis, position.readUpToMillis()) > retention.promisedFromMillis) {
-      return false;
-    }
+  /** Trimming that {@link Retention#excuses} is only warned of. */
+  void excused(Object shard) {
     log.warn(
         "at the horizon",
-        ("Reading " + shard + " at the end of the retention period. Records from before the job's ")
-            + "first start may be trimmed before they are read. To keep them, raise the retention.");
-    return true;
+        ("Reading " + shard + " at the end of the retention period, so its oldest records may be ")
+            + ("trimmed first. " + Retention.FIRST_MINUTES_MILLIS / 60_000 + " minutes after the ")
+            + "job's start, that is data loss. Read faster, or raise the retention.");
+  }
+
+  private static String some(List<String> names) {
+    return names.get(0) + (names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
   }
 
   private void report(String cause) {

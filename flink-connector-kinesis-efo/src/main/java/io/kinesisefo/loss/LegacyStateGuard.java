@@ -1,10 +1,12 @@
 package io.kinesisefo.loss;
 
 import java.lang.reflect.Field;
+import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,19 +50,30 @@ public final class LegacyStateGuard {
   }
 
   /**
-   * Flink has no public way from a reader to its operator's state. But the context is an inner
-   * class of the operator, on 1.20 and on 2.x. Any other context counts as having no such list.
+   * Flink has no public way from a reader to its operator's state. But on 1.20 and 2.x the
+   * context's class loader is an inner class of the operator, and a wrapping source passes it on as
+   * it is.
    */
   private static boolean hasLegacyList(SourceReaderContext context) {
     try {
-      Field outer = context.getClass().getDeclaredField("this$0");
-      outer.setAccessible(true);
-      Object operator = outer.get(context);
-      Object store = operator.getClass().getMethod("getOperatorStateBackend").invoke(operator);
-      return store instanceof OperatorStateStore
-          && ((OperatorStateStore) store).getRegisteredStateNames().contains(LEGACY_LIST);
+      Object outer = context.getUserCodeClassLoader();
+      while (!(outer instanceof AbstractStreamOperator)) {
+        Field field =
+            Arrays.stream(outer.getClass().getDeclaredFields())
+                .filter(candidate -> candidate.getName().startsWith("this$"))
+                .findFirst()
+                .orElseThrow();
+        field.setAccessible(true);
+        outer = field.get(outer);
+      }
+      OperatorStateStore store = ((AbstractStreamOperator<?>) outer).getOperatorStateBackend();
+      return store.getRegisteredStateNames().contains(LEGACY_LIST);
     } catch (ReflectiveOperationException | RuntimeException e) {
-      LOG.debug("Cannot look for the legacy consumer's state through {}.", context.getClass(), e);
+      // A test's context has no operator. Flink's own has, so a failure there means that it has
+      // moved.
+      if (context.getClass().getName().startsWith("org.apache.flink.streaming.")) {
+        LOG.warn("This version of Flink hides whether the state is FlinkKinesisConsumer's.", e);
+      }
       return false;
     }
   }

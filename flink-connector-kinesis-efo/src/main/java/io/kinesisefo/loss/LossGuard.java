@@ -1,5 +1,6 @@
 package io.kinesisefo.loss;
 
+import io.kinesisefo.kinesis.Batch;
 import io.kinesisefo.kinesis.Delivery;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Retention;
@@ -15,6 +16,9 @@ import org.apache.flink.annotation.Internal;
 public final class LossGuard {
   /** A reader at the horizon would lose more with every check, so one report covers this long. */
   private static final long REPORT_COVERS_MILLIS = 60_000;
+
+  /** A shorter pause between two records is not taken for a sign of trimming. */
+  private static final long JUMP_MILLIS = 10_000;
 
   private static final OptionalLong WAIT = OptionalLong.empty();
   private static final OptionalLong EMIT = OptionalLong.of(Position.UNKNOWN);
@@ -36,6 +40,12 @@ public final class LossGuard {
   /** What an earlier, shorter retention period trimmed needs checking only once. */
   private long checkedTrimMillis = Position.UNKNOWN;
 
+  /** How far empty batches claim to have come. That is too unsure to go into the position. */
+  private long crossedMillis;
+
+  /** On our clock: when {@link #asksForDescription} last did. */
+  private long askedAt;
+
   /** The shard's {@code toString} names it. */
   public LossGuard(TrimCheck check, DataLoss dataLoss, Object shard, Runnable wake) {
     this.check = check;
@@ -45,14 +55,40 @@ public final class LossGuard {
   }
 
   /**
+   * Whether the enumerator must describe the stream before this batch is judged. The period may
+   * have been shortened since the last description, and the batch would then jump ahead as this one
+   * does. One answer serves all the batches that had been received by {@code now}.
+   */
+  public boolean asksForDescription(
+      Delivery delivery, Position from, Retention retention, long now) {
+    Batch batch = delivery.batch;
+    long unreadFrom = retention.unreadFrom(from);
+    long next =
+        !batch.records.isEmpty()
+            ? batch.records.get(0).arrivalMillis()
+            : batch.millisBehind == 0 || batch.next == null ? delivery.latestMillis : unreadFrom;
+    boolean asks =
+        retention.periodMillis() > Retention.SHORTEST_MILLIS
+            && unreadFrom != Position.UNKNOWN
+            && unreadFrom < delivery.latestMillis - Retention.SHORTEST_MILLIS
+            && next - unreadFrom > JUMP_MILLIS
+            && delivery.receivedAt >= askedAt;
+    askedAt = asks ? now : askedAt;
+    return asks;
+  }
+
+  /**
    * Judges a batch that was read from this position.
    *
    * @return empty if the batch must wait until the shard is woken. Otherwise it may be emitted, and
    *     the shard counts as read at least up to the time that is returned.
    */
   public OptionalLong judge(Delivery delivery, Position from, Retention retention) {
-    if (state != State.CHECKED) {
-      return state == State.CHECKING ? WAIT : checkIfOld(delivery, from, retention);
+    if (state == State.CHECKING) {
+      return WAIT;
+    }
+    if (state == State.UNCHECKED) {
+      return mayEmitUnchecked(delivery, from, retention) ? cross(delivery, retention) : WAIT;
     }
     state = State.UNCHECKED;
     checkedTrimMillis = retention.trimmedBeforeMillis;
@@ -78,19 +114,28 @@ public final class LossGuard {
     checkedTrimMillis = Position.UNKNOWN;
   }
 
-  private OptionalLong checkIfOld(Delivery delivery, Position from, Retention retention) {
+  /** If not, it starts a check, unless the period has yet to be learnt. */
+  private boolean mayEmitUnchecked(Delivery delivery, Position from, Retention retention) {
     long horizon =
         retention.trimmedBeforeMillis == checkedTrimMillis
             ? delivery.latestMillis - retention.periodMillis()
             : retention.horizonAt(delivery.latestMillis);
-    if (!isOlder(from, horizon) || delivery.latestMillis < reportedUntilMillis) {
-      return EMIT;
+    long unreadFrom = retention.unreadFrom(from);
+    boolean isOld =
+        unreadFrom == Position.UNKNOWN
+            ? from.number() != null
+            : Math.max(unreadFrom, crossedMillis) < horizon;
+    if (!isOld || delivery.latestMillis < reportedUntilMillis) {
+      return true;
+    }
+    if (retention.excuses(from, delivery.latestMillis)) {
+      if (from.readUpToMillis() > 0) {
+        dataLoss.excused(shard);
+      }
+      return true;
     }
     if (!retention.isKnown()) {
-      return WAIT;
-    }
-    if (dataLoss.excusesTrimming(shard, from, retention, horizon)) {
-      return EMIT;
+      return false;
     }
     state = State.CHECKING;
     check.start(
@@ -100,14 +145,22 @@ public final class LossGuard {
           intactFromMillis = result;
           wake.run();
         });
-    return WAIT;
+    return false;
   }
 
-  private static boolean isOlder(Position position, long horizon) {
-    if (position.readUpToMillis() != Position.UNKNOWN) {
-      return position.readUpToMillis() < horizon;
+  /**
+   * Crossing a long quiet stretch takes time, in which the position stays old. The lag shows the
+   * progress, but overstates it if a closed shard's counts from its end. So it buys only minutes.
+   */
+  private OptionalLong cross(Delivery delivery, Retention retention) {
+    if (delivery.batch.records.isEmpty()
+        && delivery.batch.millisBehind > 0
+        && retention.isKnown()) {
+      crossedMillis =
+          Math.min(
+              delivery.earliestMillis - delivery.batch.millisBehind,
+              retention.horizonAt(delivery.latestMillis) + Retention.FIRST_MINUTES_MILLIS);
     }
-    return position.number() != null
-        || (position.startMillis() > 0 && position.startMillis() < horizon);
+    return EMIT;
   }
 }

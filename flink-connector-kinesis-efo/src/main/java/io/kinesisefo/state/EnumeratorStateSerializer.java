@@ -36,7 +36,7 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
             .add(3, discovery.pattern)
             .add(4, discovery.patternAddedAt)
             .add(5, discovery.replayDigest)
-            .add(7, discovery.generatedConsumer);
+            .add(7, discovery.consumer);
     state.streams().forEach(stream -> out.add(6, write(stream)));
     return out.seal(FieldReader.FIRST_VERSION);
   }

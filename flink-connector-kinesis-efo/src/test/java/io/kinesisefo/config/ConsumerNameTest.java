@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,6 +15,30 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsumerNameTest {
   private static final String ID = "0123456789abcdef0123456789abcdef";
+
+  @Test
+  void aNameThatOnlyLooksLikeFlinksOwnIsAChosenOne() {
+    ConsumerConfig consumer = parse("{job_name}", "").forJob(job("Flink Orders Job", "a"));
+
+    assertThat(consumer.name).startsWith("Flink_Orders_Job-");
+    assertThat(consumer.deregister).isFalse();
+  }
+
+  /** In application mode with high availability, the job's id comes from the cluster's. */
+  @Test
+  void twoDeploymentsWithOneJobIdGetDifferentNames() {
+    Map<String, String> options =
+        Map.of(
+            "stream.arn", "arn:aws:kinesis:us-east-1:123456789012:stream/orders",
+            "source.efo.consumer.name", "{job_id}");
+
+    assertThat(
+            Stream.of(1000L, 2000L)
+                .map(builtAt -> SourceConfig.build(options, builtAt, false).consumer)
+                .map(consumer -> consumer.forJob(job("billing", "a")).name))
+        .doesNotHaveDuplicates()
+        .allMatch(name -> name.startsWith(ID) && ConsumerName.hasJobId(name));
+  }
 
   @Test
   void aNamedJobKeepsAConsumerOfThatName() {

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kinesisefo.testing.Job;
 import io.kinesisefo.testing.Sources;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +55,25 @@ class ConsumerITCase extends FaultTest {
 
     Awaitility.await().atMost(Job.PATIENCE).until(() -> probe.calls("SplitEnumerator.close") > 0);
     Awaitility.await().until(() -> stream.consumerNames().isEmpty());
+  }
+
+  @Test
+  @Concurrent
+  void deregistersWhatItRegisteredBeforeItKnewThatTheStreamWasAnother(@TempDir Path directory)
+      throws Exception {
+    createStream(1);
+    Job first = run(job());
+    writeAndRead(first, 10);
+    String savepoint = stop(first, directory);
+    emulator.deleteStream(name);
+    emulator.shiftClock(Duration.ofMinutes(1));
+    createStream(1);
+
+    Job job = run(job(LIFECYCLE + "JOB_MANAGED", "source.on-data-loss=WARN").from(savepoint));
+    writeAndRead(job, 10);
+    job.close();
+
+    Awaitility.await().atMost(Job.PATIENCE).until(() -> stream.consumerNames().isEmpty());
   }
 
   @Test

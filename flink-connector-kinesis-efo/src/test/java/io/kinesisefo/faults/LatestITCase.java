@@ -2,12 +2,14 @@ package io.kinesisefo.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.emulator.Breakage;
 import io.kinesisefo.emulator.Call;
 import io.kinesisefo.emulator.Rule;
 import io.kinesisefo.testing.Job;
 import io.kinesisefo.testing.Traffic;
 import java.time.Duration;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +53,24 @@ class LatestITCase extends FaultTest {
     lost.cancel();
 
     writeAndRead(job, 200);
+  }
+
+  @Test
+  @Concurrent
+  void keepsItsMomentWhenTheWholeJobRestartsBeforeAnyCheckpoint() throws Exception {
+    createStream(2);
+    writeThePast();
+    KinesisEfoSource<String> graph = source(LATEST);
+    traffic.write(stream, 100);
+
+    for (int run = 0; run < 2; run++) {
+      // The Date header is rounded down, which would hide a later moment within the same second.
+      Instant later = emulator.now().plusSeconds(2);
+      Job job = run(new Job(graph));
+      writeAndRead(job, 100);
+      job.await(() -> emulator.now().isAfter(later));
+      job.close();
+    }
   }
 
   @Test

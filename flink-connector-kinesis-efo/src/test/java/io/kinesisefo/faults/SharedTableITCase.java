@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.serialization.SimpleStringSchema;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SharedTableITCase extends FaultTest {
   private static final String BY_ID = "source.efo.consumer.name=flink-{job_id}";
   private static final String BY_NAME = "source.efo.consumer.name=flink-{job_name}";
+  private static final String KEPT = "source.efo.lifecycle=PERSISTENT";
   private static final String DEREGISTER = "DeregisterStreamConsumer";
 
   @Test
@@ -108,18 +110,27 @@ class SharedTableITCase extends FaultTest {
 
   @Test
   @Concurrent
-  void aRestoreUnderAnotherNameDeregistersTheOldConsumer(@TempDir Path savepoints)
+  void aRestoreUnderAnotherNameLeavesTheOldNameToWhoeverHasIt(@TempDir Path savepoints)
       throws Exception {
     createStream(2);
     Job job = run(job(BY_NAME).set("pipeline.name", "v1"));
     writeAndRead(job, 100);
-    job = run(job(BY_NAME).set("pipeline.name", "v1").from(stop(job, savepoints)));
-    writeAndRead(job, 100);
-    String savepoint = stop(job, savepoints);
+
+    writeAndRead(run(job(BY_NAME).set("pipeline.name", "v2").from(stop(job, savepoints))), 100);
+
     assertThat(emulator.calls(DEREGISTER)).isEmpty();
+    assertThat(warnings()).singleElement().asString().contains("flink-v1", "stays registered");
+  }
+
+  @Test
+  @Concurrent
+  void aRestoreDeregistersAConsumerWithTheOldJobsId(@TempDir Path savepoints) throws Exception {
+    createStream(2);
+    Job job = run(job(BY_ID, KEPT));
+    writeAndRead(job, 100);
 
     faults.refuse(DEREGISTER, "LimitExceededException").times(1);
-    writeAndRead(run(job(BY_NAME).set("pipeline.name", "v2").from(savepoint)), 100);
+    writeAndRead(run(job(BY_NAME).set("pipeline.name", "v2").from(stop(job, savepoints))), 100);
 
     awaitConsumers("flink-v2");
   }
@@ -130,14 +141,14 @@ class SharedTableITCase extends FaultTest {
       throws Exception {
     createStream(1);
     faults.refuse(DEREGISTER, "AccessDeniedException");
-    Job job = run(job(BY_NAME).set("pipeline.name", "v1"));
+    Job job = run(job(BY_ID, KEPT));
     writeAndRead(job, 100);
 
     Job polling = run(job("source.reader.type=POLLING").from(stop(job, savepoints)));
 
     writeAndRead(polling, 100);
     polling.await(() -> !warnings().isEmpty());
-    assertThat(warnings().get(0)).contains("flink-v1", "may still be registered, and billed");
+    assertThat(warnings().get(0)).contains(idOf(job), "may still be registered, and billed");
   }
 
   @Test
@@ -145,7 +156,7 @@ class SharedTableITCase extends FaultTest {
   void aRestoreThatEndsBeforeTheOldConsumerIsGoneWarns(@TempDir Path savepoints) throws Exception {
     createStream(1);
     faults.refuse(DEREGISTER, "LimitExceededException");
-    Job job = run(job(BY_NAME).set("pipeline.name", "v1"));
+    Job job = run(job(BY_ID, KEPT));
     writeAndRead(job, 100);
     Job restored = run(job(BY_NAME).set("pipeline.name", "v2").from(stop(job, savepoints)));
     writeAndRead(restored, 100);
@@ -156,7 +167,8 @@ class SharedTableITCase extends FaultTest {
         .atMost(Job.PATIENCE)
         .until(
             () ->
-                warnings().stream().anyMatch(w -> w.matches(".*flink-v1.*still be registered.*")));
+                warnings().stream()
+                    .anyMatch(w -> w.matches(".*" + idOf(job) + ".*still be registered.*")));
   }
 
   @Test
@@ -183,18 +195,19 @@ class SharedTableITCase extends FaultTest {
     awaitConsumers();
   }
 
-  /** A new JobManager finds the consumer that the one before it registered. */
   @Test
   @Concurrent
-  void deregistersAGeneratedNameThatWasThereAlready() throws Exception {
+  void leavesTheConsumerOfAnotherJobWithItsName() throws Exception {
     createStream(1);
     stream.registerConsumer("flink-v1");
-    Job job = run(job(BY_NAME, "source.efo.lifecycle=JOB_MANAGED").set("pipeline.name", "v1"));
+    Source<String, ?, ?> managed = probe.watch(source(BY_NAME, "source.efo.lifecycle=JOB_MANAGED"));
+    Job job = run(new Job(managed).set("pipeline.name", "v1"));
     writeAndRead(job, 10);
 
     job.close();
 
-    awaitConsumers();
+    Awaitility.await().atMost(Job.PATIENCE).until(() -> probe.calls("SplitEnumerator.close") > 0);
+    assertThat(emulator.calls(DEREGISTER)).isEmpty();
   }
 
   @Test

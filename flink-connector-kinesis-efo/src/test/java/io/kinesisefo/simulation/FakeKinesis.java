@@ -89,7 +89,7 @@ final class FakeKinesis implements Kinesis {
           refuseIf(world.errs("describe " + arn), "ResourceNotFoundException");
           long created =
               world.errs("creation of " + arn) ? world.now() + 60_000 : stream(arn).createdMillis;
-          return reply(new StreamSummary(created, World.RETENTION_MILLIS));
+          return reply(new StreamSummary(created, world.retentionMillis));
         });
   }
 
@@ -120,7 +120,9 @@ final class FakeKinesis implements Kinesis {
 
   @Override
   public CompletableFuture<?> deregisterConsumer(String arn, String name) {
-    throw new AssertionError("a PERSISTENT consumer is never deregistered");
+    Model.check(world.expectsDeregistering, "a PERSISTENT consumer is never deregistered");
+    stream(arn).consumerArn = null;
+    return CompletableFuture.completedFuture(null); // A closing enumerator blocks on it.
   }
 
   @Override

@@ -18,6 +18,8 @@ import java.util.TreeMap;
 final class World {
   static final long RETENTION_MILLIS = 24 * 3_600_000L;
 
+  long retentionMillis = RETENTION_MILLIS;
+
   /** How many partition keys there are, and so the most shards that a stream can have. */
   int keys = 12;
 
@@ -42,6 +44,8 @@ final class World {
 
   /** Whether calls and subscriptions fail now and then. */
   boolean stormy = true;
+
+  boolean expectsDeregistering;
 
   private final Timeline time;
   private long number = 1_000_000_000;
@@ -75,7 +79,7 @@ final class World {
 
   /** Applies the retention period to a shard that is about to be looked at. */
   Log trimmed(Log log) {
-    Timeline.runIf(trimsPromptly, () -> log.trimBefore(now() - RETENTION_MILLIS));
+    Timeline.runIf(trimsPromptly, () -> log.trimBefore(now() - retentionMillis));
     return log;
   }
 

@@ -21,6 +21,7 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.hybrid.HybridSource;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
@@ -28,6 +29,7 @@ import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.util.SimpleUserCodeClassLoader;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,10 +66,17 @@ class LegacyStateGuardITCase extends ClusterTest {
   }
 
   @Test
+  @SuppressWarnings("unchecked")
   void aJobThatOnlyChangesItsSourceFailsBeforeItReadsAndNamesMigrate() throws Exception {
     new Traffic().write(stream, 10);
 
-    try (Job job = new Job(source).from(legacySavepoint).set(SKIP_OTHERS, "true").start()) {
+    assertRefused(source);
+    assertRefused(HybridSource.builder(source).build());
+    assertRefused(new Wrapper(source, false).as(Source.class));
+  }
+
+  private void assertRefused(Source<String, ?, ?> changed) throws Exception {
+    try (Job job = new Job(changed).from(legacySavepoint).set(SKIP_OTHERS, "true").start()) {
       assertThat(job.awaitFailure()).contains("FlinkKinesisConsumer", "kinesis-efo migrate");
       assertThat(job.read()).isEmpty();
     }
@@ -79,7 +88,7 @@ class LegacyStateGuardITCase extends ClusterTest {
   void aJobThatChangedItsSourceWhereTheGuardCouldNotLookKeepsRunning() throws Exception {
     Traffic traffic = new Traffic().write(stream, 10);
     String savepoint;
-    Source<String, ?, ?> unguarded = new Wrapper(source).as(Source.class);
+    Source<String, ?, ?> unguarded = new Wrapper(source, true).as(Source.class);
     try (Job job = new Job(unguarded).from(legacySavepoint).set(SKIP_OTHERS, "true").start()) {
       job.awaitExactly(traffic);
       savepoint = Savepoints.stop(job, directory);
@@ -118,9 +127,11 @@ class LegacyStateGuardITCase extends ClusterTest {
   private static final class Wrapper implements InvocationHandler, Serializable {
     private static final long serialVersionUID = 1L;
     private final Object target;
+    private final boolean hidesOperator;
 
-    Wrapper(Object target) {
+    Wrapper(Object target, boolean hidesOperator) {
       this.target = target;
+      this.hidesOperator = hidesOperator;
     }
 
     <T> T as(Class<T> type) {
@@ -130,8 +141,11 @@ class LegacyStateGuardITCase extends ClusterTest {
 
     @Override
     public Object invoke(Object proxy, Method method, Object[] args) throws Exception {
+      if (hidesOperator && method.getName().equals("getUserCodeClassLoader")) {
+        return SimpleUserCodeClassLoader.create(getClass().getClassLoader());
+      }
       return method.getName().equals("createReader")
-          ? method.invoke(target, new Wrapper(args[0]).as(SourceReaderContext.class))
+          ? method.invoke(target, new Wrapper(args[0], hidesOperator).as(SourceReaderContext.class))
           : method.invoke(target, args);
     }
   }

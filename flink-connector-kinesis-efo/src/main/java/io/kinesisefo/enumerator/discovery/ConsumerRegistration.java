@@ -31,8 +31,11 @@ final class ConsumerRegistration {
   private final SparingLog log;
   private final CallPacer registerPacer;
 
-  /** Whether a registration of this run has worked, or has got no clear answer. */
-  private boolean mayHaveRegistered;
+  /** Whether the next consumer that is found counts as registered by this job. */
+  private boolean claimsNext;
+
+  /** The ARN of the last one that does. A consumer that is registered again gets another. */
+  private String ownArn = "";
 
   /** Whether to deregister it. The thread that closes the enumerator reads this too. */
   private volatile boolean ours;
@@ -88,11 +91,21 @@ final class ConsumerRegistration {
     }
   }
 
+  /** The job has registered the consumer, or may have. */
+  void claim() {
+    claimsNext = true;
+    ours = true;
+  }
+
   boolean isOurs() {
     return ours;
   }
 
-  /** Any thread. A consumer with a fixed name that was there before the job is left alone. */
+  boolean uses(String name) {
+    return nameOrArn.equals(name) || nameOrArn.contains("/consumer/" + name + ":");
+  }
+
+  /** Any thread. */
   CompletableFuture<?> deregisterIfOurs() {
     if (!ours) {
       return CompletableFuture.completedFuture(null);
@@ -114,7 +127,9 @@ final class ConsumerRegistration {
       log.info(
           "consumers",
           ("Subscribing as the consumer " + consumerArn)
-              + (mayHaveRegistered ? ", which the source has registered. " : ", which was there. ")
+              + (consumerArn.equals(ownArn)
+                  ? ", which the source has registered. "
+                  : ", which was there. ")
               + (ours && config.deregister
                   ? "It is deregistered when the job ends."
                   : "It stays registered, and billed, when the job ends."));
@@ -154,23 +169,18 @@ final class ConsumerRegistration {
     }
 
     private void register() {
-      ours = true; // Set first, as the job may be closed while the call is under way.
+      boolean claimedBefore = claimsNext;
+      claim(); // This comes first, as the answer may never be heard.
       CompletableFuture<ConsumerSummary> call = kinesis.registerConsumer(streamArn, nameOrArn);
       registering = call;
-      calls.once(
-          call,
-          consumer -> {
-            mayHaveRegistered = true;
-            found(consumer);
-          },
-          this::refused);
+      calls.once(call, this::found, failure -> refused(failure, claimedBefore));
     }
 
     /** Each new attempt looks for the consumer first, as one "not found" may have been wrong. */
-    private void refused(KinesisFailure failure) {
+    private void refused(KinesisFailure failure, boolean claimedBefore) {
       // An attempt that got no clear answer may have worked, and be the cause of this refusal.
-      mayHaveRegistered |= failure.kind() == FailureKind.RETRYABLE;
-      ours = mayHaveRegistered;
+      claimsNext = claimedBefore || failure.kind() == FailureKind.RETRYABLE;
+      ours = claimsNext || !ownArn.isEmpty();
       if (failure.kind() == FailureKind.IN_USE) {
         warnIfSlow("the consumer " + nameOrArn + " of " + streamArn + ", whose name is in use");
         calls.after(1000, this::describe);
@@ -199,8 +209,9 @@ final class ConsumerRegistration {
     }
 
     private void found(ConsumerSummary consumer) {
-      // A generated name is this job's, even if a JobManager that has died registered it.
-      ours = mayHaveRegistered || config.isGenerated;
+      ownArn = claimsNext ? consumer.arn : ownArn;
+      claimsNext = false;
+      ours = config.isUnique || consumer.arn.equals(ownArn);
       if (consumer.status.equals("ACTIVE")) {
         logIfNew(consumer.arn);
         onActive.accept(consumer.arn);

@@ -1,6 +1,7 @@
 package io.kinesisefo.enumerator.discovery;
 
 import io.kinesisefo.config.ConsumerConfig;
+import io.kinesisefo.config.ConsumerName;
 import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.FailureRules;
 import io.kinesisefo.kinesis.Kinesis;
@@ -17,8 +18,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The source's consumers on all streams: it makes each stream's {@link ConsumerRegistration}, and
- * deregisters those that no job will use again. The coordinator thread owns it, except for {@link
- * #close}.
+ * deregisters those that are this job's own. Kinesis does not say who uses a consumer, so only two
+ * kinds count as that: one with the job's id in its name, and one that the job has registered.
+ *
+ * <p>The coordinator thread owns it, except for {@link #close}.
  */
 @Internal
 public final class Consumers implements AutoCloseable {
@@ -52,16 +55,18 @@ public final class Consumers implements AutoCloseable {
     registerPacer = new CallPacer(loop, 4); // It leaves some of the account's rate to others.
   }
 
-  /** Null when polling. */
-  @Nullable ConsumerRegistration newRegistration(String streamArn) {
-    if (config == null) {
-      return null;
-    }
-    ConsumerRegistration registration =
-        new ConsumerRegistration(
-            config, streamArn, kinesis, rules.newCalls(streamArn), loop, log, registerPacer);
-    registrations.put(streamArn, registration);
-    return registration;
+  /**
+   * Null when polling. It outlasts a re-creation, since it may have registered on the new stream.
+   */
+  @Nullable ConsumerRegistration on(String streamArn) {
+    ConsumerConfig consumer = config;
+    return consumer == null
+        ? null
+        : registrations.computeIfAbsent(
+            streamArn,
+            arn ->
+                new ConsumerRegistration(
+                    consumer, arn, kinesis, rules.newCalls(arn), loop, log, registerPacer));
   }
 
   /** A stream's consumers are deleted with it. */
@@ -69,24 +74,44 @@ public final class Consumers implements AutoCloseable {
     registrations.remove(streamArn);
   }
 
-  /** The name, if the source has made it from placeholders and registers it. */
-  @Nullable String generatedName() {
-    return config != null && config.isGenerated && config.register ? config.name : null;
+  /** What a checkpoint keeps. It claims a chosen name only if the job has it on every stream. */
+  @Nullable String snapshot() {
+    if (config == null) {
+      return null;
+    }
+    boolean isClaim = config.deregister && !config.isUnique;
+    boolean hasAll =
+        !isClaim || registrations.values().stream().allMatch(ConsumerRegistration::isOurs);
+    return hasAll ? config.stored : null;
   }
 
   /**
-   * Deregisters the consumer that the restored state's job had generated, unless this job uses it
-   * too. If that job still runs, it registers its consumer again, and loses nothing.
+   * Settles what becomes of a stream's consumer that a checkpoint has kept. One with another job's
+   * id is deregistered. If that job still runs, it registers it again, and loses nothing.
    */
-  void retire(String streamArn, String name) {
-    boolean inUse =
-        config != null
-            && registrations.containsKey(streamArn)
-            && (config.name.equals(name)
-                || config.nameOrArn(streamArn).contains("/consumer/" + name + ":"));
-    if (inUse) {
+  void restore(String stored, String streamArn, boolean isStillRead) {
+    ConsumerRegistration registration = isStillRead ? on(streamArn) : null;
+    if (config != null
+        && registration != null
+        && config.deregister
+        && stored.equals(config.stored)) {
+      registration.claim();
       return;
     }
+    if (ConsumerName.isMark(stored) || (registration != null && registration.uses(stored))) {
+      return;
+    }
+    if (ConsumerName.hasJobId(stored)) {
+      retire(streamArn, stored);
+    } else {
+      log.warnOfEach(
+          "consumers that may be left",
+          ("The consumer " + stored + " of " + streamArn + " stays registered, and billed, ")
+              + "as a job with that name may still run. Deregister it if none does.");
+    }
+  }
+
+  private void retire(String streamArn, String name) {
     String former = "consumer " + name + " of " + streamArn + ", which the restored job had";
     retiring.add(former);
     rules

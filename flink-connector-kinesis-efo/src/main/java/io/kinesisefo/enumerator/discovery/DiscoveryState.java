@@ -28,8 +28,8 @@ public final class DiscoveryState {
   /** Identifies a replay's ranges. Null for any other job. */
   public final @Nullable String replayDigest;
 
-  /** The name that placeholders gave the consumer, so that a job with another can deregister it. */
-  public final @Nullable String generatedConsumer;
+  /** What a later run needs in order to deregister this one's consumer. See {@link Consumers}. */
+  public final @Nullable String consumer;
 
   public DiscoveryState(
       long nextEpoch,
@@ -37,12 +37,12 @@ public final class DiscoveryState {
       @Nullable String pattern,
       long patternAddedAt,
       @Nullable String replayDigest,
-      @Nullable String generatedConsumer) {
+      @Nullable String consumer) {
     this.nextEpoch = nextEpoch;
     this.pinnedStopMillis = pinnedStopMillis;
     this.pattern = pattern;
     this.patternAddedAt = patternAddedAt;
     this.replayDigest = replayDigest;
-    this.generatedConsumer = generatedConsumer;
+    this.consumer = consumer;
   }
 }

@@ -2,10 +2,10 @@ package io.kinesisefo.enumerator.discovery;
 
 import static java.util.stream.Collectors.toCollection;
 
+import io.kinesisefo.config.Replay;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.enumerator.graph.ShardState;
 import io.kinesisefo.enumerator.graph.ShardStatus;
-import io.kinesisefo.enumerator.graph.StreamStart;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.Shard;
 import java.util.ArrayList;
@@ -18,51 +18,67 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Starts each shard at {@code source.init.position} or {@code source.init.shard-positions}. */
-final class StartPositions implements ReadPlan {
-  private final SourceConfig config;
+/** Says which shards of a stream the options ask for, and from where. Immutable. */
+final class StartPositions {
+  private final String arn;
+  private final long startMillis;
+  private final @Nullable Replay replay;
+  private final Map<String, Position> named;
+  private final Set<String> finished;
 
-  StartPositions(SourceConfig config) {
-    this.config = config;
+  /** The start options do not apply to a stream that appeared later. It is read whole. */
+  StartPositions(SourceConfig config, String arn, boolean appearedLater) {
+    this.arn = arn;
+    replay = config.replay;
+    // A replay's reader jumps to each range by itself.
+    startMillis = appearedLater || replay != null ? 0 : config.startMillis;
+    named = appearedLater ? Map.of() : config.shardPositions.getOrDefault(arn, Map.of());
+    finished = appearedLater ? Set.of() : config.finishedShards.getOrDefault(arn, Set.of());
   }
 
-  @Override
-  public boolean followsReshards() {
-    return true;
+  /** Whether shards that are born later are read too. */
+  boolean followsReshards() {
+    return replay == null;
   }
 
-  @Override
-  public @Nullable String digest() {
-    return null;
+  /** The time at which reading starts, or 0 for the oldest record. */
+  long startMillis(long latestMillis) {
+    return startMillis == SourceConfig.LATEST ? latestMillis : startMillis;
   }
 
-  @Override
-  public long startMillis(StreamStart start, long addedMillis) {
-    if (start.appearedLater) {
-      return 0;
+  /** The shards that the options give a position, one by one. */
+  Set<String> namedShards() {
+    return replay == null ? named.keySet() : replay.shardIds(arn);
+  }
+
+  /** Whether the start position alone says where every shard starts. */
+  boolean isUniform() {
+    return replay == null && named.isEmpty() && finished.isEmpty();
+  }
+
+  /** Words for a message about this shard, with the option that names it, if any does. */
+  String describe(String shardId) {
+    if (replay != null) {
+      return "the shard of the replay range " + replay.rangesOf(arn, shardId).get(0);
     }
-    return config.startMillis == SourceConfig.LATEST ? addedMillis : config.startMillis;
+    String option = named.containsKey(shardId) ? ", in source.init.shard-positions," : "";
+    return shardId + " of " + arn + option;
   }
 
-  @Override
-  public Set<String> namedShards(String streamArn, StreamStart start) {
-    return named(streamArn, start).keySet();
-  }
+  /** The state of each shard of the stream's first listing, parents first. */
+  List<ShardState> initialShards(
+      long fromMillis, NavigableMap<String, Shard> listing, Set<String> closedBeforeStart) {
+    List<ShardState> shards = new ArrayList<>();
+    if (replay != null) {
+      Set<String> wanted = namedShards();
+      for (Shard shard : listing.values()) {
+        ShardStatus status =
+            wanted.contains(shard.id()) ? ShardStatus.WAITING : ShardStatus.FINISHED;
+        shards.add(new ShardState(shard, Position.from(0).withReadUpTo(0), status));
+      }
+      return shards;
+    }
 
-  @Override
-  public String describe(String streamArn, String shardId) {
-    boolean named = config.shardPositions.getOrDefault(streamArn, Map.of()).containsKey(shardId);
-    return shardId + " of " + streamArn + (named ? ", in source.init.shard-positions," : "");
-  }
-
-  @Override
-  public List<ShardState> initialShards(
-      String streamArn,
-      StreamStart start,
-      NavigableMap<String, Shard> listing,
-      Set<String> closedBeforeStart) {
-    Map<String, Position> named = named(streamArn, start);
-    Set<String> finished = finished(streamArn, start);
     Set<String> namedOrDescendants = new HashSet<>(named.keySet());
     namedOrDescendants.addAll(finished);
     Set<String> ancestors = new HashSet<>();
@@ -71,9 +87,7 @@ final class StartPositions implements ReadPlan {
         ancestors.addAll(shard.parents());
       }
     }
-    // The trim horizon has no time of its own, so its trim checks count from the first listing.
-    long readUpTo = start.startMillis > 0 ? start.startMillis : start.listedMillis;
-    List<ShardState> shards = new ArrayList<>();
+
     if (!listing.keySet().containsAll(finished)) {
       for (String id : expiredAfter(Collections.max(namedOrDescendants), listing)) {
         namedOrDescendants.add(id);
@@ -91,12 +105,14 @@ final class StartPositions implements ReadPlan {
           followsNamed
               ? finished.contains(id)
               : ancestors.contains(id) || closedBeforeStart.contains(id);
-      Position position =
-          named.getOrDefault(id, Position.from(followsNamed ? 0 : start.startMillis));
-      // Any other shard takes that time from its parents when it is assigned.
-      boolean first = skipped || shard.parents().stream().noneMatch(listing::containsKey);
+      Position position = named.getOrDefault(id, Position.from(followsNamed ? 0 : fromMillis));
+      // Any other shard takes its "read up to" from its parents when it is assigned.
+      boolean first =
+          skipped
+              || named.containsKey(id)
+              || shard.parents().stream().noneMatch(listing::containsKey);
       if (first && position.readUpToMillis() == Position.UNKNOWN) {
-        position = position.withReadUpTo(readUpTo);
+        position = position.withReadUpTo(position.startMillis());
       }
       shards.add(
           new ShardState(shard, position, skipped ? ShardStatus.FINISHED : ShardStatus.WAITING));
@@ -114,13 +130,5 @@ final class StartPositions implements ReadPlan {
         .flatMap(shard -> shard.parents().stream())
         .filter(id -> id.compareTo(lastNamedId) > 0 && !listing.containsKey(id))
         .collect(toCollection(TreeSet::new));
-  }
-
-  private Set<String> finished(String streamArn, StreamStart start) {
-    return start.appearedLater ? Set.of() : config.finishedShards.getOrDefault(streamArn, Set.of());
-  }
-
-  private Map<String, Position> named(String streamArn, StreamStart start) {
-    return start.appearedLater ? Map.of() : config.shardPositions.getOrDefault(streamArn, Map.of());
   }
 }

@@ -18,23 +18,20 @@ import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.ShardSplit;
-import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides which streams are read: those that the options name or match. Each gets a {@link
@@ -42,26 +39,26 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class StreamDiscovery {
-  private static final Logger LOG = LoggerFactory.getLogger(StreamDiscovery.class);
-
   /** ListStreams allows five calls a second for the whole account. */
   private static final long PAGE_PAUSE_MILLIS = 250;
 
   /** By ARN. */
   private final Map<String, StreamWatcher> watchers = new LinkedHashMap<>();
 
-  /** Deleted streams that the options still name, and when each was last looked for. */
-  private final Map<String, Long> absent = new HashMap<>();
-
   private final Set<StreamWatcher> changed = new LinkedHashSet<>();
 
-  // Streams that may still be so. Each is taken out when it is found not to be, which is final.
-  private final Queue<TrackedStream> unlisted = new ArrayDeque<>();
-  private final Queue<TrackedStream> unverified = new ArrayDeque<>();
+  /** The streams that are neither listed nor absent yet. */
+  private final Set<TrackedStream> unlisted = new HashSet<>();
+
+  /** Deleted streams that the options still name, and when each was last looked for. */
+  private final Map<TrackedStream, Long> absent = new HashMap<>();
+
+  /** The streams that only a description can show to be those that the positions are of. */
+  private final Set<TrackedStream> unverified = new HashSet<>();
 
   private final StreamWatcher.Listener findings = new Findings();
   private final SourceConfig config;
-  private final ReadPlan plan;
+  private final @Nullable String replayDigest;
   private final Consumers consumers;
   private final Kinesis kinesis;
   private final FailureRules rules;
@@ -79,7 +76,10 @@ public final class StreamDiscovery {
   private long pinnedStopMillis = Position.UNKNOWN;
   private long patternAddedAt = Position.UNKNOWN;
 
+  /** On our clock: when the last complete search for the pattern began. */
   private long searchedAt = Position.UNKNOWN;
+
+  private boolean verifiedAtEnd;
 
   /** The least by which Kinesis's clock is ahead. It refuses calls from one that is further off. */
   private long serviceAheadMillis = -15 * 60_000;
@@ -103,7 +103,7 @@ public final class StreamDiscovery {
     this.dataLoss = dataLoss;
     this.frontier = frontier;
     this.checkpoints = checkpoints;
-    plan = ReadPlan.of(config);
+    replayDigest = config.replay == null ? null : config.replay.digest();
     pattern =
         config.streams.pattern == null
             ? null
@@ -119,7 +119,7 @@ public final class StreamDiscovery {
 
   /** Squares the restored state with the options, which may have changed since, and starts. */
   public void restore(DiscoveryState state, List<StreamState> streams) {
-    if (!Objects.equals(plan.digest(), state.replayDigest)) {
+    if (!Objects.equals(replayDigest, state.replayDigest)) {
       throw new FlinkRuntimeException(
           "The restored state was written with other source.replay.ranges, or one of the two jobs "
               + "is no replay. Restore with the same ranges, or start without this source's state.");
@@ -127,16 +127,32 @@ public final class StreamDiscovery {
     nextEpoch = state.nextEpoch;
     pinnedStopMillis =
         config.stopMillis == SourceConfig.LATEST ? state.pinnedStopMillis : Position.UNKNOWN;
-    for (StreamState stored : streams) {
-      StreamState stream = Takeover.named(stored, config.streams.arns);
-      if (config.streams.contains(stream.arn())) {
+    List<StreamState> named =
+        streams.stream()
+            .map(stream -> Takeover.named(stream, config.streams.arns))
+            .collect(toList());
+    List<String> positioned =
+        named.stream()
+            .filter(stream -> stream.start().isListed() || stream.takeover().isPresent())
+            .map(StreamState::arn)
+            .collect(toList());
+    if (!positioned.isEmpty() && named.stream().noneMatch(s -> config.streams.contains(s.arn()))) {
+      dataLoss.stateOfOtherStreams(
+          positioned, pattern == null ? config.streams.arns : List.of("the pattern " + pattern));
+    }
+
+    for (StreamState stream : named) {
+      boolean isStillRead = config.streams.contains(stream.arn());
+      if (state.consumer != null) {
+        consumers.restore(state.consumer, stream.arn(), isStillRead);
+      }
+      if (isStillRead) {
         watch(stream);
       } else {
-        LOG.warn("{} is no longer in the options, so it is no longer read.", stream.arn());
+        log.warnOfEach(
+            "removed streams",
+            stream.arn() + " is no longer in the options, so it is no longer read.");
         nextEpoch++;
-      }
-      if (state.generatedConsumer != null) {
-        consumers.retire(stream.arn(), state.generatedConsumer);
       }
     }
     addConfiguredStreams(state);
@@ -144,12 +160,7 @@ public final class StreamDiscovery {
 
   public DiscoveryState snapshot() {
     return new DiscoveryState(
-        nextEpoch,
-        pinnedStopMillis,
-        pattern,
-        patternAddedAt,
-        plan.digest(),
-        consumers.generatedName());
+        nextEpoch, pinnedStopMillis, pattern, patternAddedAt, replayDigest, consumers.snapshot());
   }
 
   public List<StreamState> snapshotStreams() {
@@ -174,7 +185,7 @@ public final class StreamDiscovery {
   }
 
   /**
-   * Starts a round unless one is running. The assigner calls this on every step while it needs a
+   * Starts a look unless one is running. The assigner calls this on every step while it needs a
    * listing.
    */
   public void listIfIdle(String streamArn) {
@@ -183,13 +194,24 @@ public final class StreamDiscovery {
 
   /** Whether every stream has been listed, or is known not to exist. */
   public boolean isComplete() {
-    return patternAddedAt == Position.UNKNOWN
-        && allHaveBecome(unlisted, stream -> stream.isListed() || absent.containsKey(stream.arn));
+    return patternAddedAt == Position.UNKNOWN && unlisted.isEmpty();
   }
 
-  /** Whether every stream is sure to be the one that the restored state speaks of. */
+  /**
+   * Whether a bounded read may end, as every stream is sure to be the one that it began with. A
+   * poll by time would not notice another, so polled streams are described once more at the end.
+   */
   public boolean isVerified() {
-    return allHaveBecome(unverified, TrackedStream::isVerified);
+    if (config.polling && config.replay == null && !verifiedAtEnd && frontier.isExhausted()) {
+      verifiedAtEnd = true;
+      for (StreamWatcher watcher : watchers.values()) {
+        if (watcher.stream.isListed()) {
+          unverified.add(watcher.stream);
+          watcher.verify();
+        }
+      }
+    }
+    return unverified.isEmpty();
   }
 
   /**
@@ -203,10 +225,9 @@ public final class StreamDiscovery {
     if (pattern != null) {
       return searchedAt + serviceAheadMillis;
     }
-    absent.keySet().removeIf(arn -> requireNonNull(watchers.get(arn)).stream.isListed());
     return absent.isEmpty()
         ? Long.MAX_VALUE
-        : java.util.Collections.min(absent.values()) + serviceAheadMillis;
+        : Collections.min(absent.values()) + serviceAheadMillis;
   }
 
   /** The time to stop at. It is {@link SourceConfig#LATEST} until a listing has pinned that. */
@@ -214,19 +235,13 @@ public final class StreamDiscovery {
     return pinnedStopMillis == Position.UNKNOWN ? config.stopMillis : pinnedStopMillis;
   }
 
-  private static boolean allHaveBecome(Queue<TrackedStream> left, Predicate<TrackedStream> done) {
-    while (!left.isEmpty() && done.test(left.element())) {
-      left.remove();
-    }
-    return left.isEmpty();
-  }
-
   private void addConfiguredStreams(DiscoveryState before) {
-    config.streams.arns.forEach(arn -> add(arn, loop.now(), false));
+    long addedAt = Math.min(config.builtAt, loop.now());
+    config.streams.arns.forEach(arn -> add(arn, addedAt, false));
     if (pattern == null) {
       return;
     }
-    patternAddedAt = pattern.equals(before.pattern) ? before.patternAddedAt : loop.now();
+    patternAddedAt = pattern.equals(before.pattern) ? before.patternAddedAt : addedAt;
     if (patternAddedAt != Position.UNKNOWN) {
       patternCalls.requireListingFrom(() -> kinesis.listingHost(config.streams.region, null));
     }
@@ -238,15 +253,13 @@ public final class StreamDiscovery {
     patternCalls.list(
         token -> kinesis.listStreams(config.streams.region, token),
         PAGE_PAUSE_MILLIS,
-        reply -> {
-          searchedAt = askedAt;
-          serviceAheadMillis = reply.serviceMillis - loop.now();
-          addMatches(reply);
-        },
+        reply -> addMatches(reply, askedAt),
         failure -> false);
   }
 
-  private void addMatches(Kinesis.Reply<List<String>> reply) {
+  private void addMatches(Kinesis.Reply<List<String>> reply, long askedAt) {
+    searchedAt = askedAt;
+    serviceAheadMillis = reply.serviceMillis - loop.now();
     boolean later = patternAddedAt == Position.UNKNOWN;
     long addedAt = later ? loop.now() : patternAddedAt;
     reply.value.stream().filter(config.streams::contains).forEach(arn -> add(arn, addedAt, later));
@@ -262,28 +275,23 @@ public final class StreamDiscovery {
 
   private void add(String arn, long addedAt, boolean appearedLater) {
     if (!watchers.containsKey(arn)) {
-      log.info("streams", "Reading " + arn + (appearedLater ? " from its beginning." : "."));
       watch(StreamState.added(arn, nextEpoch, StreamStart.unlisted(addedAt, appearedLater)));
     }
   }
 
   private void watch(StreamState state) {
-    String arn = state.arn();
-    ConsumerRegistration consumer = consumers.newRegistration(arn);
-    TrackedStream stream = new TrackedStream(state, plan, frontier, checkpoints, consumer != null);
+    TrackedStream stream = new TrackedStream(state, config, dataLoss, frontier, checkpoints);
     StreamWatcher watcher =
         new StreamWatcher(
             stream,
-            consumer,
+            consumers.on(stream.arn),
             kinesis,
-            rules.newCalls(arn),
+            rules.newCalls(stream.arn),
             loop,
             describePacer,
-            dataLoss,
             findings);
-    watchers.put(arn, watcher);
-    unlisted.add(stream);
-    unverified.add(stream);
+    watchers.put(stream.arn, watcher);
+    (stream.isListed() ? unverified : unlisted).add(stream);
     watcher.start(config.discoveryIntervalMillis);
   }
 
@@ -291,8 +299,7 @@ public final class StreamDiscovery {
     StreamWatcher watcher = requireNonNull(watchers.remove(stream.arn));
     watcher.stop();
     changed.remove(watcher);
-    consumers.streamGone(stream.arn);
-    absent.remove(stream.arn);
+    absent.remove(stream);
     stream.graph.drop();
     unlisted.remove(stream);
     unverified.remove(stream);
@@ -306,15 +313,46 @@ public final class StreamDiscovery {
     }
 
     @Override
-    public void listed(long serviceMillis) {
+    public void found(StreamWatcher watcher, Look look) {
+      TrackedStream stream = watcher.stream;
+      boolean isNew = !stream.hasPositions();
+      if (look.description != null) {
+        checkKeyOrder(stream, look.description.value);
+        stream.described(look.description);
+        unverified.remove(stream);
+      }
+      stream.listed(look.listing);
+      unlisted.remove(stream);
+      absent.remove(stream);
+      changed.add(watcher);
+      serviceAheadMillis = look.listing.serviceMillis - look.listing.answeredAt;
+      if (isNew) {
+        log.info("streams", "Reading " + stream.arn + " " + stream.start() + ".");
+      }
       if (stopMillis() == SourceConfig.LATEST) {
-        pinnedStopMillis = serviceMillis + 1000; // The Date header is rounded down.
+        pinnedStopMillis = look.listing.serviceMillis + 1000; // The Date header is rounded down.
         changed.addAll(watchers.values());
       }
     }
 
+    private void checkKeyOrder(TrackedStream stream, Kinesis.StreamSummary summary) {
+      if (summary.keepsKeyOrder || !stream.keepsKeyOrder()) {
+        return;
+      }
+      String finding =
+          (stream.arn + " has no key order: its RecordDistributionStrategy is AUTO, ")
+              + "which spreads a partition key's records over the shards.";
+      if (config.needsKeyOrder) {
+        throw new FlinkRuntimeException(
+            finding
+                + " A changelog table would apply a key's changes in any order. "
+                + "Make the stream place records by partition key, or use an insert-only format.");
+      }
+      log.warnOfEach("streams without key order", finding);
+    }
+
     @Override
-    public void missing(TrackedStream stream, KinesisFailure failure) {
+    public void gone(TrackedStream stream, KinesisFailure failure, long lookedAt) {
       boolean named = pattern == null || config.shardPositions.containsKey(stream.arn);
       if (stream.hasPositions()) {
         dataLoss.streamDeleted(stream.arn);
@@ -326,10 +364,12 @@ public final class StreamDiscovery {
                 + " does not exist. Check its name, region and account, and aws.endpoint.",
             failure);
       } else if (pattern == null) {
-        absent.put(stream.arn, loop.now() - 5_000);
+        unlisted.remove(stream);
+        absent.put(stream, lookedAt);
         log.warn("absent stream", stream.arn + " is still gone. It is read if it returns.");
       } else {
         drop(stream);
+        consumers.streamGone(stream.arn);
       }
     }
 

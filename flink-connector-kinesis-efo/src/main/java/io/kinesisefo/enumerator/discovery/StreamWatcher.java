@@ -1,28 +1,36 @@
 package io.kinesisefo.enumerator.discovery;
 
+import io.kinesisefo.enumerator.discovery.Look.Verdict;
 import io.kinesisefo.kinesis.Calls;
 import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.FailureRules.Backoff;
 import io.kinesisefo.kinesis.FailureRules.Confirmation;
 import io.kinesisefo.kinesis.Kinesis;
+import io.kinesisefo.kinesis.Kinesis.Reply;
 import io.kinesisefo.kinesis.KinesisFailure;
 import io.kinesisefo.loop.Loop;
-import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.split.Arn;
+import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.ShardSplit;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks Kinesis about one stream, in rounds that never overlap. A round takes some of the {@link
- * Step}s, in their order. That order tells a deleted stream from an expired shard from a deleted
- * consumer, which all look alike to a reader. Only a new stream's listing goes first. Coordinator
- * thread only.
+ * Looks at one stream, at intervals and whenever a reader is refused. Looks never overlap.
+ *
+ * <ol>
+ *   <li><b>Observe:</b> list the shards, and then describe the stream, which vouches for the list.
+ *   <li><b>Judge:</b> {@link Look#judge} turns the answers into a verdict.
+ *   <li><b>Confirm:</b> bad news counts only once three looks in a row have brought it.
+ * </ol>
+ *
+ * <p>To a reader, a deleted stream, an expired shard and a deleted consumer are all "not found". A
+ * look tells them apart in that order, and if it finds none the reply was wrong, and the reader
+ * goes on. Coordinator thread only.
  */
 @Internal
 public final class StreamWatcher {
@@ -31,31 +39,24 @@ public final class StreamWatcher {
   /** DescribeStreamSummary has a low rate for the whole account. */
   private static final int INTERVALS_PER_DESCRIBE = 10;
 
-  /** Hears what the rounds find out about the stream as a whole. */
+  /** Hears what has been confirmed. */
   interface Listener {
-    /** Its description, shards, consumer or unreadable splits may have changed. */
-    void changed(StreamWatcher watcher);
+    /** The stream is there, and is the one that was being read. */
+    void found(StreamWatcher watcher, Look look);
 
-    void listed(long serviceMillis);
+    /** No stream had this ARN at that time on our clock. */
+    void gone(TrackedStream stream, KinesisFailure failure, long lookedAt);
 
-    /** Both calls have confirmed that no stream has this ARN. */
-    void missing(TrackedStream stream, KinesisFailure failure);
-
-    /** The stream with this ARN is another than the one that was being read. */
     void recreated(TrackedStream stream);
+
+    /** Its consumer or its unreadable splits may have changed. */
+    void changed(StreamWatcher watcher);
   }
 
   private enum Step {
-    DESCRIBE,
     LIST,
+    DESCRIBE,
     FIND_CONSUMER
-  }
-
-  private enum State {
-    IDLE,
-    IN_ROUND,
-    /** A round is over, and the next may not begin yet. */
-    PAUSED
   }
 
   public final TrackedStream stream;
@@ -66,22 +67,21 @@ public final class StreamWatcher {
 
   private final Kinesis kinesis;
   private final Calls calls;
+  private final Loop loop;
   private final CallPacer describePacer;
-  private final ShardLister lister;
   private final Listener listener;
   private final Backoff contradictions;
-  private final Confirmation absence = new Confirmation();
-  private final Confirmation recreation = new Confirmation();
-  private final Confirmation reopening = new Confirmation();
+  private final Confirmation confirmation = new Confirmation();
 
-  private State state = State.IDLE;
-  private final Set<Step> nextRound = EnumSet.noneOf(Step.class);
-  private final Set<Step> stepsLeft = EnumSet.noneOf(Step.class);
+  private final Set<Step> nextSteps = EnumSet.noneOf(Step.class);
+  private final Set<Step> steps = EnumSet.noneOf(Step.class);
 
-  /** The steps of this round to which Kinesis answered "not found". */
-  private final Map<Step, KinesisFailure> notFound = new EnumMap<>(Step.class);
+  /** True during a look, and in the pause after it. */
+  private boolean busy;
 
-  private long listedMillis;
+  private long lookedAt;
+  private Listing listing = new Listing();
+  private Verdict lastVerdict = Verdict.IN_ORDER;
 
   StreamWatcher(
       TrackedStream stream,
@@ -90,26 +90,16 @@ public final class StreamWatcher {
       Calls calls,
       Loop loop,
       CallPacer describePacer,
-      DataLoss dataLoss,
       Listener listener) {
     this.stream = stream;
     this.consumer = consumer;
     this.kinesis = kinesis;
     this.calls = calls;
+    this.loop = loop;
     this.describePacer = describePacer;
     this.listener = listener;
     contradictions = calls.newBackoff();
-    unreadableSplits = new UnreadableSplits(stream, dataLoss);
-    lister =
-        new ShardLister(
-            stream,
-            kinesis,
-            calls,
-            loop,
-            dataLoss,
-            this::listed,
-            failure -> isNotFound(Step.LIST, failure),
-            this::doubtsStream);
+    unreadableSplits = new UnreadableSplits(stream);
   }
 
   void start(long intervalMillis) {
@@ -117,12 +107,12 @@ public final class StreamWatcher {
       calls.requireListingFrom(() -> kinesis.listingHost(Arn.of(stream.arn).region(), stream.arn));
     }
     if (consumer != null) {
-      // This first search runs beside the rounds, so that a slow registration delays no listing.
+      // This first search runs beside the looks, so that a slow registration delays no listing.
       consumer.find(this::setConsumer, failure -> request(Step.values()));
     }
-    request(Step.DESCRIBE, Step.LIST);
-    if (stream.plan().followsReshards()) {
-      listEvery(intervalMillis, 1);
+    verify();
+    if (stream.plan.followsReshards()) {
+      lookEvery(intervalMillis, 1);
     }
   }
 
@@ -133,105 +123,155 @@ public final class StreamWatcher {
     }
   }
 
+  void verify() {
+    request(Step.LIST, Step.DESCRIBE);
+  }
+
   void listIfIdle() {
-    if (state == State.IDLE) {
+    if (!busy) {
       request(Step.LIST);
     }
   }
 
-  /** Looks into a split that Kinesis has refused to a reader. */
+  /** Looks into a split that its reader cannot go on with. */
   public void investigate(ShardSplit split) {
     unreadableSplits.add(split);
     request(Step.values());
   }
 
-  private void listEvery(long intervalMillis, long count) {
+  private void lookEvery(long intervalMillis, long count) {
     calls.after(
         intervalMillis,
         () -> {
-          if (count % INTERVALS_PER_DESCRIBE == 0) {
-            nextRound.add(Step.DESCRIBE);
-          }
-          request(Step.LIST);
-          listEvery(intervalMillis, count + 1);
+          request(count % INTERVALS_PER_DESCRIBE == 0 ? Step.DESCRIBE : Step.LIST, Step.LIST);
+          lookEvery(intervalMillis, count + 1);
         });
   }
 
-  /** Makes sure that a round with these steps begins after this call. */
-  private void request(Step... steps) {
-    nextRound.addAll(List.of(steps));
-    if (state == State.IDLE) {
-      state = State.IN_ROUND;
-      stepsLeft.addAll(nextRound);
-      nextRound.clear();
-      notFound.clear();
-      unreadableSplits.roundBegan();
-      takeNextStep();
+  /** Makes sure that a look with these steps begins after this call. */
+  private void request(Step... wanted) {
+    nextSteps.addAll(List.of(wanted));
+    if (!busy && !nextSteps.isEmpty()) {
+      busy = true;
+      steps.addAll(nextSteps);
+      nextSteps.clear();
+      lookedAt = loop.now();
+      unreadableSplits.lookBegan();
+      observe(new Look(listing));
     }
   }
 
-  private void takeNextStep() {
-    listener.changed(this); // Every step of a round ends here.
-    // A first listing goes ahead of the description, which may have to wait for its turn.
-    if (!stream.isListed() && stepsLeft.remove(Step.LIST)) {
-      lister.list();
-    } else if (stepsLeft.remove(Step.DESCRIBE)) {
-      calls.after(describePacer.book(stream.arn), this::describe);
-    } else if (stepsLeft.remove(Step.LIST)) {
-      lister.list();
-    } else if (!notFound.isEmpty()) {
-      judgeNotFound();
-    } else if (stepsLeft.remove(Step.FIND_CONSUMER) && consumer != null) {
-      findConsumer(consumer);
-    } else {
-      contradictions.succeeded(true);
-      unreadableSplits.roundSucceeded(listedMillis);
-      pause(PAUSE_MILLIS);
+  private void observe(Look look) {
+    list(
+        look,
+        0,
+        all -> {
+          listing.add(all, loop.now());
+          long startMillis = stream.hasPositions() ? 0 : stream.startMillis(listing);
+          if (startMillis == 0 || !listing.hasClosedShards()) {
+            describe(look);
+            return;
+          }
+          // Only a listing that is filtered by time tells which were closed before the start.
+          list(
+              look,
+              Math.min(startMillis, listing.serviceMillis),
+              recent -> {
+                listing.addFromStart(recent.value);
+                describe(look);
+              });
+        });
+  }
+
+  private void list(Look look, long fromMillis, Consumer<Reply<List<Shard>>> onShards) {
+    calls.list(
+        token -> kinesis.listShards(stream.arn, fromMillis, token),
+        0,
+        reply -> {
+          if (reply.value.isEmpty()) {
+            String detail = "the listing is empty, although every stream has an open shard";
+            look.failures.add(
+                KinesisFailure.named(
+                    "ListShards", stream.arn, "NoShards", detail, FailureKind.BAD_REPLY));
+            describe(look);
+          } else {
+            onShards.accept(reply);
+          }
+        },
+        failure -> isNotFound(failure, look, this::describe));
+  }
+
+  private void describe(Look look) {
+    // A description may have to wait for its turn, so a first listing goes ahead without one.
+    if (look.failures.isEmpty() && !(steps.contains(Step.DESCRIBE) && stream.isListed())) {
+      confirm(look);
+      return;
     }
+    calls.after(
+        describePacer.book(stream.arn),
+        () ->
+            calls.retry(
+                () -> kinesis.describeStream(stream.arn),
+                reply -> {
+                  look.description = reply;
+                  confirm(look);
+                },
+                failure -> isNotFound(failure, look, this::confirm)));
   }
 
-  private void describe() {
-    calls.retry(
-        () -> kinesis.describeStream(stream.arn),
-        this::described,
-        failure -> isNotFound(Step.DESCRIBE, failure));
-  }
-
-  private void described(Kinesis.Reply<Kinesis.StreamSummary> reply) {
-    absence.reset();
-    if (!stream.isListed()) {
-      takeNextStep(); // The listing did not find the stream, and will be made again.
-    } else if (stream.isSameAs(reply.value)) {
-      recreation.reset();
-      stream.described(reply.value, reply.serviceMillis);
-      takeNextStep();
-    } else if (recreation.confirm()) {
-      listener.recreated(stream);
-    } else {
-      repeatRound(recreation.pauseMillis());
-    }
-  }
-
-  /**
-   * A finished shard is open again if the stream was re-created, which only a description shows.
-   */
-  private boolean doubtsStream() {
-    if (!notFound.isEmpty()) {
-      judgeNotFound();
-    } else if (reopening.confirm()) {
+  private static boolean isNotFound(KinesisFailure failure, Look look, Consumer<Look> next) {
+    if (failure.kind() != FailureKind.NOT_FOUND) {
       return false;
-    } else {
-      repeatRound(reopening.pauseMillis());
     }
+    look.failures.add(failure);
+    next.accept(look);
     return true;
   }
 
-  private void listed(long serviceMillis) {
-    reopening.reset();
-    absence.reset();
-    listedMillis = serviceMillis;
-    listener.listed(serviceMillis);
-    takeNextStep();
+  private void confirm(Look look) {
+    Verdict verdict = look.judge(stream);
+    if (verdict != lastVerdict) {
+      confirmation.reset();
+    }
+    lastVerdict = verdict;
+    listing = verdict == Verdict.INCOMPLETE ? look.listing : new Listing();
+
+    if (verdict == Verdict.CONTRADICTORY) {
+      lookAgain(contradictions.pauseAfter(look.failures.get(0)));
+    } else if (verdict != Verdict.IN_ORDER && !confirmation.confirm()) {
+      lookAgain(confirmation.pauseMillis());
+    } else if (verdict == Verdict.RECREATED) {
+      listener.recreated(stream);
+    } else if (verdict == Verdict.GONE) {
+      busy = false; // If the watcher is kept, the next interval looks whether the stream has come.
+      listener.gone(stream, look.failures.get(0), lookedAt);
+    } else {
+      accept(look);
+    }
+  }
+
+  private void accept(Look look) {
+    lastVerdict = Verdict.IN_ORDER;
+    listing = new Listing();
+    listener.found(this, look);
+    if (steps.contains(Step.DESCRIBE) && look.description == null) {
+      describe(look);
+      return;
+    }
+    if (consumer == null || !steps.contains(Step.FIND_CONSUMER)) {
+      finish(look);
+      return;
+    }
+    ConsumerRegistration registration = consumer;
+    registration.find(
+        arn -> {
+          setConsumer(arn);
+          finish(look);
+        },
+        failure -> {
+          registration.failUnlessRegistering();
+          lookAgain(contradictions.pauseAfter(failure));
+        });
   }
 
   private void setConsumer(String consumerArn) {
@@ -239,60 +279,26 @@ public final class StreamWatcher {
     listener.changed(this);
   }
 
-  private void findConsumer(ConsumerRegistration registration) {
-    registration.find(
-        arn -> {
-          setConsumer(arn);
-          takeNextStep();
-        },
-        failure -> {
-          registration.failUnlessRegistering();
-          repeatRound(contradictions.pauseAfter(failure));
-        });
+  private void finish(Look look) {
+    contradictions.succeeded(true);
+    unreadableSplits.lookSucceeded(look.listing.serviceMillis);
+    listener.changed(this);
+    steps.clear();
+    pause(PAUSE_MILLIS);
   }
 
-  /** If one of the two calls does not find the stream, the other is asked too. */
-  private boolean isNotFound(Step step, KinesisFailure failure) {
-    if (failure.kind() != FailureKind.NOT_FOUND) {
-      return false;
-    }
-    notFound.put(step, failure);
-    stepsLeft.addAll(List.of(Step.DESCRIBE, Step.LIST));
-    stepsLeft.removeAll(notFound.keySet());
-    takeNextStep();
-    return true;
-  }
-
-  private void judgeNotFound() {
-    KinesisFailure failure = notFound.values().iterator().next();
-    if (notFound.size() == 1) {
-      repeatRound(contradictions.pauseAfter(failure));
-    } else if (!absence.confirm()) {
-      repeatRound(absence.pauseMillis());
-    } else {
-      // If the watcher is kept, the next interval looks whether the stream has come.
-      stepsLeft.clear();
-      nextRound.addAll(List.of(Step.values()));
-      state = State.IDLE;
-      listener.missing(stream, failure);
-    }
-  }
-
-  private void repeatRound(long pauseMillis) {
-    nextRound.addAll(List.of(Step.values()));
+  /** The steps of this look stay due. */
+  private void lookAgain(long pauseMillis) {
+    verify();
     pause(pauseMillis);
   }
 
   private void pause(long millis) {
-    state = State.PAUSED;
-    stepsLeft.clear();
     calls.after(
         millis,
         () -> {
-          state = State.IDLE;
-          if (!nextRound.isEmpty()) {
-            request();
-          }
+          busy = false;
+          request();
         });
   }
 }

@@ -2,26 +2,21 @@ package io.kinesisefo.enumerator.discovery;
 
 import io.kinesisefo.enumerator.graph.ShardStatus;
 import io.kinesisefo.enumerator.graph.TrackedShard;
-import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.split.ShardSplit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
-/**
- * One stream's splits that Kinesis has refused to their readers, until a round has found out why.
- */
+/** One stream's splits that their readers cannot go on with, until a look has found out why. */
 @Internal
 public final class UnreadableSplits {
   private final List<ShardSplit> reported = new ArrayList<>();
-  private final List<ShardSplit> inThisRound = new ArrayList<>();
+  private final List<ShardSplit> inThisLook = new ArrayList<>();
   private final List<TrackedShard> readable = new ArrayList<>();
   private final TrackedStream stream;
-  private final DataLoss dataLoss;
 
-  UnreadableSplits(TrackedStream stream, DataLoss dataLoss) {
+  UnreadableSplits(TrackedStream stream) {
     this.stream = stream;
-    this.dataLoss = dataLoss;
   }
 
   /** Hands over the shards that turned out to be in order, so that their readers can be told. */
@@ -36,29 +31,26 @@ public final class UnreadableSplits {
   }
 
   /** Only answers that Kinesis gives after a report can explain it. */
-  void roundBegan() {
-    inThisRound.addAll(reported);
+  void lookBegan() {
+    inThisLook.addAll(reported);
     reported.clear();
   }
 
   /** The stream and its consumer exist, so each shard has either expired or is in order. */
-  void roundSucceeded(long serviceMillis) {
-    for (ShardSplit split : inThisRound) {
+  void lookSucceeded(long serviceMillis) {
+    for (ShardSplit split : inThisLook) {
       TrackedShard shard = stream.graph.get(split.shard().id());
       if (shard == null || shard.status() != ShardStatus.ASSIGNED) {
         continue;
       }
       if (shard.isExpired()) {
-        dataLoss.shardExpired(
-            stream.plan().describe(stream.arn, shard.id()),
-            split.position(),
-            stream.retention(),
-            serviceMillis);
+        stream.dataLoss.shardExpired(
+            stream.plan.describe(shard.id()), split.position(), stream.retention(), serviceMillis);
         stream.graph.splitFinished(split.at(split.position(), List.of()));
       } else {
         readable.add(shard);
       }
     }
-    inThisRound.clear();
+    inThisLook.clear();
   }
 }

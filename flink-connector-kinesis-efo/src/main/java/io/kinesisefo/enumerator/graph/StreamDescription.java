@@ -14,7 +14,7 @@ public final class StreamDescription {
   public final long createdMillis;
   public final long retentionMillis;
 
-  /** Older records may have been trimmed under an earlier, shorter retention period. */
+  /** Older records may have been trimmed when the period last changed. Unknown if it never has. */
   public final long trimmedBeforeMillis;
 
   public StreamDescription(long createdMillis, long retentionMillis, long trimmedBeforeMillis) {
@@ -23,13 +23,14 @@ public final class StreamDescription {
     this.trimmedBeforeMillis = trimmedBeforeMillis;
   }
 
-  /** Kinesis does not say when a period was raised, so the old one counts until now. */
+  /** Kinesis does not say when a period was changed, so the shorter one counts until now. */
   public StreamDescription updatedBy(Kinesis.StreamSummary summary, long nowMillis) {
-    boolean raised =
-        retentionMillis != Position.UNKNOWN && summary.retentionMillis > retentionMillis;
+    boolean changed =
+        retentionMillis != Position.UNKNOWN && summary.retentionMillis != retentionMillis;
+    long horizon = nowMillis - Math.min(retentionMillis, summary.retentionMillis);
     return new StreamDescription(
         summary.createdMillis,
         summary.retentionMillis,
-        raised ? Math.max(trimmedBeforeMillis, nowMillis - retentionMillis) : trimmedBeforeMillis);
+        changed ? Math.max(trimmedBeforeMillis, horizon) : trimmedBeforeMillis);
   }
 }

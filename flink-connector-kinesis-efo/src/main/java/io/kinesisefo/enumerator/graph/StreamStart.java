@@ -1,13 +1,14 @@
 package io.kinesisefo.enumerator.graph;
 
 import io.kinesisefo.split.Position;
+import java.time.Instant;
 import org.apache.flink.annotation.Internal;
 
 /** When a stream joined the job, and where its reading starts. Immutable and checkpointed. */
 @Internal
 public final class StreamStart {
   /**
-   * On this machine's clock: when the job was first asked to read it, which is what LATEST means.
+   * On this machine's clock: what LATEST means. That is when the source that added it was built.
    */
   public final long addedAt;
 
@@ -42,5 +43,19 @@ public final class StreamStart {
   /** Where a shard starts that is born later. A start that lay in the future holds for it too. */
   public long startOfNewShards() {
     return startMillis > listedMillis ? startMillis : 0;
+  }
+
+  /** Words for the log, once it is listed. */
+  @Override
+  public String toString() {
+    if (startMillis == 0) {
+      return appearedLater ? "from its beginning" : "from its oldest record";
+    }
+    long seconds = (listedMillis - startMillis) / 1000;
+    return "from "
+        + Instant.ofEpochMilli(startMillis)
+        + ", which is "
+        + Math.abs(seconds)
+        + (seconds < 0 ? " s ahead" : " s back");
   }
 }

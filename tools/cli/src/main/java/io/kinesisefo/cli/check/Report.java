@@ -22,6 +22,12 @@ final class Report {
     line("PASS", subject + ": " + detail);
   }
 
+  /** It passes, as only some jobs are harmed. */
+  void warn(String subject, String detail) {
+    passed++;
+    line("WARN", subject + ": " + detail);
+  }
+
   void fail(String subject, String detail, String remedy) {
     failed++;
     line("FAIL", subject + ": " + detail);

@@ -3,6 +3,7 @@ package io.kinesisefo.cli.check;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.split.Arn;
+import io.kinesisefo.split.Retention;
 import io.kinesisefo.split.StartingPosition;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,10 +52,12 @@ final class StreamCheck {
     StreamDescriptionSummary summary =
         described.reply == null ? null : described.reply.streamDescriptionSummary();
     if (summary == null) {
-      report.notTried("status, retention and encryption", "the stream was not described");
+      report.notTried(
+          "status, retention, key order and encryption", "the stream was not described");
     } else {
       checkStatus(summary);
-      checkRetention(summary.retentionPeriodHours());
+      checkRetention(summary);
+      checkKeyOrder(summary);
       checkEncryption(summary);
     }
     NavigableSet<String> shardIds = listShards();
@@ -80,7 +83,8 @@ final class StreamCheck {
     }
   }
 
-  private void checkRetention(int hours) {
+  private void checkRetention(StreamDescriptionSummary summary) {
+    int hours = summary.retentionPeriodHours();
     Instant horizon = Instant.now().minus(Duration.ofHours(hours));
     String detail = hours + " hours. A job that falls further behind loses records";
     if (config.stopMillis != SourceConfig.LATEST && config.stopMillis < horizon.toEpochMilli()) {
@@ -88,10 +92,30 @@ final class StreamCheck {
           "retention",
           hours + " hours, so all that came before source.stop.timestamp has been trimmed",
           "Stop after " + horizon + ".");
-    } else if (config.startMillis > 0 && config.startMillis < horizon.toEpochMilli()) {
-      report.pass("retention", detail + ". The start is older, so it begins at the oldest record");
+    } else if (config.startMillis > 0
+        && config.startMillis < horizon.toEpochMilli() - Retention.FIRST_MINUTES_MILLIS
+        && summary.streamCreationTimestamp().isBefore(horizon)
+        && config.failOnDataLoss) {
+      report.fail(
+          "retention",
+          hours + " hours, so the first records from source.init.timestamp on have been trimmed",
+          "Start at TRIM_HORIZON, or after " + horizon + ". A restored job is not affected.");
     } else {
       report.pass("retention", detail);
+    }
+  }
+
+  private void checkKeyOrder(StreamDescriptionSummary summary) {
+    if (summary
+        .getValueForField("RecordDistributionStrategy", String.class)
+        .orElse("")
+        .equals("AUTO")) {
+      report.warn(
+          "key order",
+          "none, as its RecordDistributionStrategy is AUTO. A key's records come in any order, "
+              + "and a changelog table refuses this stream");
+    } else {
+      report.pass("key order", "records are placed by their partition key");
     }
   }
 

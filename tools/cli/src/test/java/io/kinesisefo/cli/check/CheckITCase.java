@@ -81,6 +81,30 @@ class CheckITCase {
   }
 
   @Test
+  void saysThatAStreamWhichPlacesRecordsItselfHasNoKeyOrder() {
+    assertThat(lines(check(), "PASS")).anyMatch(line -> line.contains("key order"));
+    orders.autoDistribution(true);
+
+    CliRun check = check();
+
+    assertThat(lines(check, "WARN")).singleElement().asString().contains("key order: none", "AUTO");
+    assertThat(check.exitCode).as(check.out).isZero();
+  }
+
+  @Test
+  void failsForAStartBeforeTheHorizonOfAStreamThatIsOlder() {
+    String start = "--start=2020-01-01T00:00:00Z";
+    assertThat(check(start).exitCode).isZero();
+
+    emulator.deleteStream(orders.arn());
+    emulator.shiftClock(Duration.ofDays(-2));
+    emulator.createStream(orders.name(), 1);
+    emulator.shiftClock(Duration.ofDays(2));
+
+    assertFails(check(start), "retention");
+  }
+
+  @Test
   void triesANameWithTheJobsIdAgainstThePolicy() {
     String forFixedName = check("--policy").out;
     options.put(NAME, "flink-{job_id}");
