@@ -236,8 +236,12 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
       return false;
     }
     StartingPosition jump = limit().jump();
-    OptionalLong readUpTo =
-        guard.judge(next, jump == null ? position : Position.before(jump), stream().retention);
+    Position from = jump == null ? position : Position.before(jump);
+    if (guard.asksForDescription(next, from, stream().retention, loop.now())) {
+      askEnumerator(false);
+      return false;
+    }
+    OptionalLong readUpTo = guard.judge(next, from, stream().retention);
     if (readUpTo.isPresent() && readUpTo.getAsLong() > position.readUpToMillis()) {
       cursor.set(position.withReadUpTo(readUpTo.getAsLong()));
     }
@@ -306,7 +310,9 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     if (number != null && numberRefused) {
       resumePoints.refused(number, invalid);
     }
-    if (numberRefused || notFound) {
+    // The iterator may be of a deleted stream, and a new one by time would read its successor.
+    boolean iteratorRefused = start == null && (invalid || failure.kind() == FailureKind.EXPIRED);
+    if (numberRefused || notFound || iteratorRefused) {
       askEnumerator(false);
     } else if (failure.type().equals(Feed.DEAD_END)) {
       endedEarly();
