@@ -121,7 +121,7 @@ public final class KinesisEfoOptions {
   public static final ConfigOption<Duration> DISCOVERY_INTERVAL =
       key("source.shard.discovery.interval").durationType().defaultValue(Duration.ofSeconds(30));
 
-  /** Whether shards move between subtasks while the job runs. */
+  /** Whether shards move between subtasks by their traffic. */
   public static final ConfigOption<Balancing> BALANCING =
       key("source.shard.balancing").enumType(Balancing.class).defaultValue(Balancing.NONE);
 
@@ -232,11 +232,9 @@ public final class KinesisEfoOptions {
 
   /** The values of {@link #BALANCING}. */
   public enum Balancing {
-    /** A shard stays on its subtask until it ends. */
+    /** Shards move only to keep their numbers even. */
     NONE,
-    /**
-     * Shards move from subtasks that get clearly more traffic than others. It needs checkpoints.
-     */
+    /** Shards move from subtasks that get clearly more traffic than others. */
     LOAD
   }
 
