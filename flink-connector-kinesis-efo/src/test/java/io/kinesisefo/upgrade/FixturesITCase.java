@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,6 +66,7 @@ class FixturesITCase extends ClusterTest {
 
   @ParameterizedTest
   @MethodSource("restores")
+  @Execution(ExecutionMode.CONCURRENT)
   void readsExactlyTheRest(
       Path format, Fixture fixture, String type, int subtasks, KinesisEmulator emulator)
       throws Exception {
