@@ -16,6 +16,8 @@ final class Losses {
   private static final Pattern SHARD = Pattern.compile("(shardId-\\d+) of (arn:\\S+/s\\d+)");
   private static final Pattern STREAM = Pattern.compile("(arn:\\S+) has been deleted");
 
+  private static final long HOUR = 3_600_000;
+
   /** Shards, as {@link Log#toString} names them, and streams by their ARNs. */
   private final Set<String> possible = new HashSet<>();
 
@@ -23,11 +25,37 @@ final class Losses {
   private final List<String> falseAlarms = new ArrayList<>();
   private final World world;
 
-  /** Records before this one were there before a job at the trim horizon first started. */
-  int firstPromisedItem;
+  /** What a job at the horizon may lose: the records that are trimmed in its first minutes. */
+  private long excusedBeforeMillis;
+
+  /** How long the job must stay down for what it has not read to be trimmed. */
+  long downtimeMillis = World.RETENTION_MILLIS + HOUR;
 
   Losses(World world) {
     this.world = world;
+  }
+
+  /**
+   * Lets the backlog grow old before the job starts: until it is being trimmed, until it has two
+   * hours left, or until only a week's retention keeps it.
+   */
+  void ageBacklog(long createdMillis, Timeline time) {
+    long age = time.oneOf(List.of(24, 22, 30)) * HOUR;
+    world.skewMillis += createdMillis + age - world.now();
+    world.retentionMillis = age > World.RETENTION_MILLIS ? 7 * 24 * HOUR : World.RETENTION_MILLIS;
+    world.trimsPromptly = true;
+    excusedBeforeMillis = world.now() - world.retentionMillis + 600_000;
+    downtimeMillis = world.retentionMillis - age + HOUR;
+  }
+
+  /** Shortens a long retention at once, and returns whether there was one. */
+  boolean shortenRetention() {
+    if (world.retentionMillis == World.RETENTION_MILLIS) {
+      return false;
+    }
+    world.retentionMillis = World.RETENTION_MILLIS;
+    world.shards().forEach(log -> mayLose(world.trimmed(log)));
+    return true;
   }
 
   /** The job was down for longer than the retention period before it had finished this shard. */
@@ -62,7 +90,7 @@ final class Losses {
   /** A record that is gone unread and whose loss nobody has reported, or null. */
   Item firstUnreported(Predicate<Item> wanted) {
     return world.items.stream()
-        .skip(firstPromisedItem)
+        .filter(item -> item.stored.arrivalMillis() >= excusedBeforeMillis)
         .filter(item -> item.trimmed && item.emittedBy == null && wanted.test(item))
         .filter(item -> !reported.contains(item.log.stream.arn) && !isReported(item.log))
         .findFirst()

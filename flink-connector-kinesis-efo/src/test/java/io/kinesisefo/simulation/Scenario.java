@@ -42,7 +42,7 @@ final class Scenario {
   /** If it is not negative, the job takes exactly this long for each record. */
   int recordCostMillis = -1;
 
-  /** The backlog is as old as the retention period, and is trimmed as the job starts. */
+  /** The job starts at the oldest record of a backlog that is about a day old. */
   boolean startsAtTheHorizon;
 
   /** Whether readers seem to report heavy, uneven traffic, so that a few records cause moves. */
@@ -50,6 +50,10 @@ final class Scenario {
 
   /** On the service's clock: the last time that the job started without state. */
   long firstStartMillis;
+
+  // When the job graph was built, on the job's clock and on the service's.
+  private long builtAt = SourceConfig.NEVER;
+  private long builtMillis;
 
   private final Timeline time;
   private final Map<String, String> options = new TreeMap<>();
@@ -71,7 +75,17 @@ final class Scenario {
   /** Changes an option, from the next start on. */
   void set(String key, String value) {
     options.put(key, value);
-    config = SourceConfig.parse(options);
+    config = SourceConfig.build(options, builtAt, false);
+  }
+
+  /** Every such start is of the same job graph, so LATEST stays what it was. */
+  void startWithoutState(World world) {
+    firstStartMillis = world.now();
+    if (builtAt == SourceConfig.NEVER) {
+      builtAt = time.now;
+      builtMillis = world.now();
+      config = SourceConfig.build(options, builtAt, false);
+    }
   }
 
   /** Picks other options. The world has its first streams and their backlog. */
@@ -108,7 +122,7 @@ final class Scenario {
       set("source.shard.balancing", "LOAD");
     }
     startsAtTheHorizon =
-        config.startMillis == 0 && named == null && config.replay == null && time.chance(15);
+        config.startMillis == 0 && named == null && config.replay == null && time.chance(30);
   }
 
   boolean hasWatermarks() {
@@ -221,7 +235,7 @@ final class Scenario {
     long arrival = item.stored.arrivalMillis();
     return allows(item)
         && !item.trimmed
-        && (config.startMillis != SourceConfig.LATEST || arrival >= firstStartMillis)
+        && (config.startMillis != SourceConfig.LATEST || arrival >= builtMillis)
         && (config.stopMillis != SourceConfig.LATEST || arrival <= firstStartMillis)
         && (!config.isBounded() || firstStreams.contains(item.log.stream.arn));
   }
@@ -237,7 +251,7 @@ final class Scenario {
     long arrival = item.stored.arrivalMillis();
     long start =
         config.startMillis == SourceConfig.LATEST
-            ? firstStartMillis - LATEST_SLACK_MILLIS
+            ? builtMillis - LATEST_SLACK_MILLIS
             : config.startMillis;
     return arrival >= start
         && (config.stopMillis == SourceConfig.LATEST || arrival < config.stopMillis);

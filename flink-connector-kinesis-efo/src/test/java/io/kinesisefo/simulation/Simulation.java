@@ -118,9 +118,7 @@ final class Simulation {
     }
     scenario.vary(world);
     if (scenario.startsAtTheHorizon) {
-      world.skewMillis += createdMillis + World.RETENTION_MILLIS - world.now();
-      world.trimsPromptly = true;
-      losses.firstPromisedItem = world.items.size();
+      losses.ageBacklog(createdMillis, time);
     }
     // The user's watermarks cannot wait for a stream that has yet to be found.
     promisesNoneLate = scenario.config.makesWatermarks() || scenario.config.streams.pattern == null;
@@ -128,7 +126,7 @@ final class Simulation {
 
   void start(int parallelism) {
     if (completed == null) {
-      scenario.firstStartMillis = world.now();
+      scenario.startWithoutState(world);
     } else if (parallelism != job.parallelism) {
       completed.rescale(parallelism);
     }
@@ -208,6 +206,8 @@ final class Simulation {
         && !scenario.config.failOnDataLoss
         && scenario.config.shardPositions.isEmpty()) {
       deleteStream(time.oneOf(List.copyOf(world.streams.values())));
+    } else if (kind < 70 && !scenario.config.failOnDataLoss && mayHaveUpheaval()) {
+      hadUpheaval = losses.shortenRetention();
     }
   }
 
@@ -276,8 +276,9 @@ final class Simulation {
   private void stayDownBeyondRetention() {
     hadUpheaval = true;
     promisesNoneLate = false; // The children of a shard that has expired have no parent to wait.
-    long trimmedBefore = world.now() - time.between(0, 60_000);
-    world.skewMillis += World.RETENTION_MILLIS + 3_600_000;
+    long stoppedMillis = world.now() - time.between(0, 60_000);
+    world.skewMillis += losses.downtimeMillis;
+    long trimmedBefore = Math.min(stoppedMillis, world.now() - world.retentionMillis);
     scenario.set("source.on-data-loss", "WARN");
     Set<Log> finished = finishedInCheckpoint();
     for (Log log : world.shards()) {
