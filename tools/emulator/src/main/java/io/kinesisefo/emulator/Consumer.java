@@ -72,6 +72,7 @@ final class Consumer {
       } else {
         previous.evict(settings.quietTakeover() ? null : inUse);
       }
+      next.follow(previous);
     }
     latest.put(next.shard.id, next);
   }

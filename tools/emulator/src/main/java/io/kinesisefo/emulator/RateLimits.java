@@ -28,6 +28,11 @@ final class RateLimits {
     return take(key, perSecond, 0, amount);
   }
 
+  /** As {@link #trySpend}, but the next has to wait until a large amount is paid for in full. */
+  boolean tryRead(String key, int perSecond, long amount) {
+    return trySpend(key, perSecond, amount > perSecond ? amount + perSecond : amount);
+  }
+
   private boolean take(String key, int perSecond, long needed, long amount) {
     if (!settings.rateLimits()) {
       return true;

@@ -87,7 +87,7 @@ final class RecordCalls {
         faults.hit(Rule.Kind.EMPTY_REPLY, ITERATOR, token.streamArn, shard.id) == null
             ? shard.read(token.cursor, token.millis, maxGapMillis, limit, MAX_CALL_BYTES)
             : Batch.empty(token.cursor, token.millis, 1000);
-    if (!limits.trySpend("read bytes " + shard, READ_BYTES_PER_SECOND, batch.bytes)) {
+    if (!limits.tryRead("read bytes " + shard, READ_BYTES_PER_SECOND, batch.bytes)) {
       throw ApiException.throughput(shard);
     }
     return new Struct()

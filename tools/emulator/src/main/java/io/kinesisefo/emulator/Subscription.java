@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It writes one event at a time. A write completes only when the reader's window has let all of
  * it through, so a blocked reader costs the server one event.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close means the client has gone.
+// A failed write or close means the client has gone. Only the event loop moves paidNanos on.
+@SuppressWarnings({"FutureReturnValueIgnored", "NonAtomicVolatileUpdate"})
 final class Subscription {
   final Shard shard;
   final long startedNanos = System.nanoTime();
@@ -40,8 +41,8 @@ final class Subscription {
   private long cursor;
   private long lastEventNanos = startedNanos;
 
-  /** When the throughput limit has paid for everything sent so far. */
-  private long paidNanos = startedNanos;
+  /** When the throughput limit has paid for everything sent so far. Any thread may read it. */
+  private volatile long paidNanos = startedNanos;
 
   private boolean eventDue = true;
   private boolean writing;
@@ -68,6 +69,11 @@ final class Subscription {
     doom = error;
   }
 
+  /** The throughput limit belongs to a consumer's shard, so subscribing again gains nothing. */
+  void follow(Subscription previous) {
+    paidNanos = Math.max(startedNanos, previous.paidNanos);
+  }
+
   void start() {
     api.subscriptions.add(this);
     shard.subscriptions.add(this);
@@ -76,7 +82,7 @@ final class Subscription {
     if (doom != null) {
       end(doom);
     }
-    pump();
+    awaitThroughput(this::pump);
     tick();
   }
 
@@ -184,20 +190,23 @@ final class Subscription {
         .writeAndFlush(new DefaultHttpContent(frame))
         .addListener(
             write -> {
-              long pause = paidNanos - System.nanoTime();
-              if (!write.isSuccess()) {
-                channel.close();
-              } else if (pause > 0) {
-                channel.eventLoop().schedule(this::written, pause, TimeUnit.NANOSECONDS);
+              if (write.isSuccess()) {
+                awaitThroughput(this::wake);
               } else {
-                written();
+                channel.close();
               }
             });
   }
 
-  private void written() {
-    writing = false;
-    wake();
+  /** Sends nothing more until all that was sent has been paid for. */
+  private void awaitThroughput(Runnable next) {
+    long pause = paidNanos - System.nanoTime();
+    writing = pause > 0;
+    if (writing) {
+      channel.eventLoop().schedule(() -> awaitThroughput(next), pause, TimeUnit.NANOSECONDS);
+    } else {
+      next.run();
+    }
   }
 
   private void breakEvent(Breakage breakage, Batch batch) {
