@@ -111,6 +111,7 @@ class KinesisEfoOptions:
     DEREGISTER_TIMEOUT = Option[timedelta]("source.efo.deregister.timeout")
     STARTUP_TIMEOUT = Option[timedelta]("source.startup.timeout")
     STALL_TIMEOUT = Option[timedelta]("source.efo.stall.timeout")
+    POLL_WHEN_BEHIND = Option[timedelta]("source.efo.poll-when-behind")
     START_POSITION = Option[StartPosition]("source.init.position")
     START_TIMESTAMP = Option[Union[datetime, str]]("source.init.timestamp")
     TIMESTAMP_FORMAT = Option[str]("source.init.timestamp.format")

@@ -57,6 +57,13 @@ public final class KinesisEfoOptions {
   public static final ConfigOption<Duration> STALL_TIMEOUT =
       key("source.efo.stall.timeout").durationType().defaultValue(Duration.ofSeconds(30));
 
+  /**
+   * A shard that lags by more than this is also polled, to catch up faster. Unset by default, as
+   * polls use a quota that the stream's other readers share.
+   */
+  public static final ConfigOption<Duration> POLL_WHEN_BEHIND =
+      key("source.efo.poll-when-behind").durationType().noDefaultValue();
+
   /** Where a stream starts that is not in the restored state. */
   public static final ConfigOption<StartPosition> START_POSITION =
       key("source.init.position").enumType(StartPosition.class).defaultValue(StartPosition.LATEST);

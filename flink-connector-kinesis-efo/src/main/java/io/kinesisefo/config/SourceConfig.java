@@ -12,6 +12,7 @@ import static io.kinesisefo.KinesisEfoOptions.HANDOFF;
 import static io.kinesisefo.KinesisEfoOptions.ON_BAD_RECORD;
 import static io.kinesisefo.KinesisEfoOptions.ON_DATA_LOSS;
 import static io.kinesisefo.KinesisEfoOptions.POLL_RECORDS;
+import static io.kinesisefo.KinesisEfoOptions.POLL_WHEN_BEHIND;
 import static io.kinesisefo.KinesisEfoOptions.RATE_LIMIT_BYTES;
 import static io.kinesisefo.KinesisEfoOptions.RATE_LIMIT_RECORDS;
 import static io.kinesisefo.KinesisEfoOptions.READER_TYPE;
@@ -105,6 +106,10 @@ public final class SourceConfig implements Serializable {
   public final int pollRecords;
   public final long emptyPollIntervalMillis;
   public final long nonemptyPollIntervalMillis;
+
+  /** The lag beyond which a subscribed shard is polled too, or {@link #NEVER}. */
+  public final long pollWhenBehindMillis;
+
   public final boolean cloudWatchMetrics;
 
   /** The {@code aws.*} options, for {@link AwsOptions}. */
@@ -182,6 +187,8 @@ public final class SourceConfig implements Serializable {
     emptyPollIntervalMillis = values.millis(EMPTY_POLL_INTERVAL, 0);
     nonemptyPollIntervalMillis = values.millis(KinesisEfoOptions.NONEMPTY_POLL_INTERVAL, 0);
     pollRecords = values.count(POLL_RECORDS, 10_000);
+    pollWhenBehindMillis =
+        values.has(POLL_WHEN_BEHIND) ? values.millis(POLL_WHEN_BEHIND, 1000) : NEVER;
     cloudWatchMetrics = values.flag(CLOUDWATCH_METRICS);
 
     ReaderType readerType = values.choice(READER_TYPE);

@@ -24,6 +24,23 @@ public final class Batch {
     this.millisBehind = millisBehind;
   }
 
+  /**
+   * Some records, which are not known to be the last. Reading goes on after the last one's number.
+   */
+  public static Batch partOfShard(List<WireRecord> records, long millisBehind) {
+    String last = records.get(records.size() - 1).sequenceNumber();
+    return new Batch(records, last, List.of(), Math.max(1, millisBehind));
+  }
+
+  /** The length of its records' data. */
+  public long dataBytes() {
+    long bytes = 0;
+    for (WireRecord record : records) {
+      bytes += record.size();
+    }
+    return bytes;
+  }
+
   /** It neither goes on nor names children, which the protocol does not allow. */
   public boolean isDeadEnd() {
     return next == null && children.isEmpty();

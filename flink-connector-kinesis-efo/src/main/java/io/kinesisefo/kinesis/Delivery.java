@@ -27,4 +27,17 @@ public final class Delivery {
     this.latestMillis = dateMillis + 1000 + (receivedAt - answeredAt);
     this.receivedAt = receivedAt;
   }
+
+  private Delivery(Batch batch, long bytes, Delivery times) {
+    this.batch = batch;
+    this.bytes = bytes;
+    this.earliestMillis = times.earliestMillis;
+    this.latestMillis = times.latestMillis;
+    this.receivedAt = times.receivedAt;
+  }
+
+  /** Another batch with the same times. */
+  public Delivery with(Batch other, long otherBytes) {
+    return new Delivery(other, otherBytes, this);
+  }
 }

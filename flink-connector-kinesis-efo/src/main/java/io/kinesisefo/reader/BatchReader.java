@@ -49,6 +49,11 @@ final class BatchReader {
     }
   }
 
+  /** That of the first record that has not been emitted whole. */
+  int index() {
+    return index;
+  }
+
   boolean hasNext() {
     return index < records.size();
   }

@@ -169,7 +169,9 @@ final class FakeKinesis implements Kinesis {
                     List.of(),
                     lagFrom(log, crossed)));
           }
-          int to = Math.min(log.records.size(), from + Math.min(limit, recordsInBatch()));
+          int most = world.quotas.admitPoll(log, time.now, recordsInBatch());
+          int to = Math.min(log.records.size(), from + Math.min(limit, most));
+          world.quotas.polled(log, to - from, time.now);
           boolean ends = to == log.records.size() && !log.isOpen();
           List<Shard> children =
               ends && !world.unknowns.neverNamesChildren

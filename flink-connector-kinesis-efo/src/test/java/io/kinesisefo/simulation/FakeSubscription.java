@@ -146,10 +146,16 @@ final class FakeSubscription implements Kinesis.Subscription {
     if (next == log.records.size() && log.isOpen() && !heartbeatDue) {
       return false;
     }
+    long wait = world.quotas.millisUntilEvent(log, time.now);
+    if (wait > 0) {
+      time.after(wait, this::pump);
+      return false;
+    }
     heartbeatDue = false;
     int from = next;
     next = Math.min(log.records.size(), from + kinesis.recordsInBatch());
     inFrame = List.copyOf(log.records.subList(from, next));
+    world.quotas.sent(log, inFrame.size(), time.now);
     // The end comes with the last records, or in an event of its own.
     lastFrame = next == log.records.size() && !log.isOpen() && (from == next || time.chance(60));
     StringBuilder json = new StringBuilder("{\"Records\":[");

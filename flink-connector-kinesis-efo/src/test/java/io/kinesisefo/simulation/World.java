@@ -24,10 +24,12 @@ final class World {
   int keys = 12;
 
   final Unknowns unknowns = new Unknowns();
+  final Quotas quotas = new Quotas();
 
   /** Whether records are trimmed as soon as they are old enough, and not only when a test says. */
   boolean trimsPromptly;
 
+  int recordBytes = 4;
   int mostRecordsInEvent = 5;
   int mostBytesInChunk = 200;
 
@@ -144,7 +146,7 @@ final class World {
       List<Map.Entry<String, byte[]>> payloads = new ArrayList<>();
       for (int i = userRecords; i > 0; i--) {
         Item item = new Item(items.size(), key, log, stored, lastByKey.get(key));
-        int size = stormy && time.chance(3) ? 1500 : 4;
+        int size = stormy && time.chance(3) ? 1500 : recordBytes;
         payloads.add(Map.entry("k" + key, ByteBuffer.allocate(size).putInt(item.id).array()));
         lastByKey.put(key, item);
         stored.items.add(item);
