@@ -96,9 +96,8 @@ class CheckITCase {
     String start = "--start=2020-01-01T00:00:00Z";
     assertThat(check(start).exitCode).isZero();
 
-    emulator.deleteStream(orders.arn());
     emulator.shiftClock(Duration.ofDays(-2));
-    emulator.createStream(orders.name(), 1);
+    options.put("stream.arn", emulator.createStream("older", 1).arn());
     emulator.shiftClock(Duration.ofDays(2));
 
     assertFails(check(start), "retention");
