@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kinesisefo.testing.Warnings;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +104,22 @@ class EventTimeTest {
         .asString()
         .contains(job.stream.logs.get(1).toString(), "SOURCE_WATERMARK()")
         .doesNotContain(job.stream.logs.get(0).toString());
+  }
+
+  /** Each of Flink's outputs keeps its last value, which may be of 10 MiB. */
+  @Test
+  void leavesNoValueInTheOutputsOfItsShards() {
+    SteadyJob job = withSourceWatermarks(4);
+    Arrays.fill(job.rates, 2);
+
+    job.start(1).time.run(10 * SECOND);
+
+    Object main = job.simulation.job.tasks.get(0).eventTime.output;
+    Map<String, Object> outputs = Fields.read(main, "splitLocalOutputs", "localOutputs");
+    assertThat(job.emitted()).isPositive();
+    assertThat(outputs.values())
+        .hasSizeGreaterThan(3)
+        .allMatch(output -> Fields.read(output, "reusingRecord", "value") == null);
   }
 
   private static SteadyJob withSourceWatermarks(int shards) {

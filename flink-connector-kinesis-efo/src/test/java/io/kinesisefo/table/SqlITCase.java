@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,6 +36,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.test.junit5.InjectMiniCluster;
@@ -349,6 +351,61 @@ class SqlITCase {
         .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 200).boxed().collect(toList()));
   }
 
+  /**
+   * The planner numbers the sources of a compiled plan, so another plan may mix their states up.
+   */
+  @Test
+  void aCompiledPlanKeepsItsPlaceAndAnotherTableRefusesIt(@TempDir Path directory)
+      throws Exception {
+    SEEN.clear();
+    put(0, 10);
+    String other = kinesis.createStream("other", 1).arn();
+    create("n INT");
+    declareSink();
+    String plan = tables.compilePlanSql("INSERT INTO sink SELECT see(n) FROM t").asJsonString();
+    JobClient job = execute(plan);
+    awaitSeen(job, 10);
+    String savepoint = stop(job, directory);
+    put(10, 20);
+
+    tables = environment("streaming", 1, Map.of("execution.state-recovery.path", savepoint));
+    create("n INT");
+    tables.executeSql("CREATE TABLE b WITH ('stream.arn' = '" + other + "') LIKE t");
+    declareSink();
+    String union =
+        tables
+            .compilePlanSql(
+                "INSERT INTO sink SELECT see(n) FROM (SELECT n FROM b UNION ALL SELECT n FROM t)")
+            .asJsonString();
+    TaskFailures failures = new TaskFailures();
+    // The numbers start anew in each JVM, so b would get the one that t had.
+    String renumbered =
+        union.replaceAll(
+            "(\"(id|source)\" : )" + firstNodeOf(union) + "\\b", "$1" + firstNodeOf(plan));
+    Throwable refusal =
+        catchThrowable(() -> execute(renumbered).getJobExecutionResult().get(30, TimeUnit.SECONDS));
+    assertThat(failures.explain(refusal, other)).contains(orders.arn(), other);
+    assertThat(SEEN).as("no row comes before the refusal").hasSize(10);
+
+    job = execute(plan);
+    awaitSeen(job, 20);
+    job.cancel().get();
+    assertThat(SEEN).hasSize(20).doesNotHaveDuplicates();
+  }
+
+  private static String firstNodeOf(String plan) {
+    return Pattern.compile("\"id\" : (\\d+)")
+        .matcher(plan)
+        .results()
+        .findFirst()
+        .orElseThrow()
+        .group(1);
+  }
+
+  private JobClient execute(String plan) {
+    return tables.executePlan(PlanReference.fromJsonString(plan)).getJobClient().orElseThrow();
+  }
+
   @Test
   void theManualsStatementsRun() throws Exception {
     orders.putToShard(first, "ann", bytes("{'customer':'ann','amount':5}"));
@@ -358,10 +415,28 @@ class SqlITCase {
             "ann", bytes("{'op':'c','after':{'id':'ann','city':'Oslo'},'source':{'table':'crm'}}"));
     kinesis.createStream("logs", 1).put("k", logs("DATA_MESSAGE", "started"));
     kinesis.shiftClock(Duration.ofSeconds(5));
+
+    assertThat(firstRowsOf("docs/sql.md"))
+        .containsExactly(
+            "+I[ann, 5, " + first + "]", "+I[ann, Oslo, crm]", "+I[app, started]", "+I[ann, 5]");
+  }
+
+  @Test
+  void theManualsWindowedTotalFiresOnAQuietStream() throws Exception {
+    orders.putToShard(
+        first, "ann", bytes("{'customer':'ann','amount':5}{'customer':'ann','amount':2}"));
+    kinesis.shiftClock(Duration.ofMinutes(2));
+
+    assertThat(firstRowsOf("docs/event-time.md")).singleElement().asString().endsWith(", ann, 7]");
+    assertThat(manual("README.md")).isEqualTo(manual("docs/event-time.md"));
+  }
+
+  /** Runs a page's statements, and returns each query's first row. */
+  private List<String> firstRowsOf(String page) throws Exception {
     List<String> results = new ArrayList<>();
     List<String> tableDefinitions = new ArrayList<>();
 
-    for (String statement : manual()) {
+    for (String statement : manual(page)) {
       if (statement.startsWith("CREATE")) {
         String endpoint = "'kinesis-efo', 'aws.endpoint' = '" + kinesis.endpoint() + "'";
         tableDefinitions.add(statement.replace("'kinesis-efo'", endpoint));
@@ -378,15 +453,12 @@ class SqlITCase {
         results.add(firstRow(statement));
       }
     }
-
-    assertThat(results)
-        .containsExactly(
-            "+I[ann, 5, " + first + "]", "+I[ann, Oslo, crm]", "+I[app, started]", "+I[ann, 5]");
+    return results;
   }
 
-  private static List<String> manual() throws Exception {
+  private static List<String> manual(String page) throws Exception {
     return Pattern.compile("(?s)```sql\n(.*?)```")
-        .matcher(Files.readString(Path.of("../docs/sql.md")))
+        .matcher(Files.readString(Path.of("..", page)))
         .results()
         .flatMap(block -> Stream.of(block.group(1).split(";\n(?!  INSERT|END)")))
         .map(String::strip)
@@ -434,11 +506,15 @@ class SqlITCase {
     }
   }
 
-  /** Writes through a factory named like Apache's, which shares the class path. */
   private JobClient insert(String query) {
+    declareSink();
+    return tables.executeSql("INSERT INTO sink " + query).getJobClient().orElseThrow();
+  }
+
+  /** It writes through a factory named like Apache's, which shares the class path. */
+  private void declareSink() {
     tables.createTemporarySystemFunction("see", See.class);
     tables.executeSql("CREATE TABLE sink (n INT) WITH ('connector' = 'kinesis')");
-    return tables.executeSql("INSERT INTO sink " + query).getJobClient().orElseThrow();
   }
 
   private static void awaitSeen(JobClient job, int count) {

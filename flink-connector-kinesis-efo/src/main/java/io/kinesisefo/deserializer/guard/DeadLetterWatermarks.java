@@ -1,6 +1,7 @@
 package io.kinesisefo.deserializer.guard;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.eventtime.NoWatermarksGenerator;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.TimestampAssignerSupplier;
 import org.apache.flink.api.common.eventtime.WatermarkAlignmentParams;
@@ -44,6 +45,9 @@ public abstract class DeadLetterWatermarks<T, E> implements WatermarkStrategy<E>
   public final WatermarkGenerator<E> createWatermarkGenerator(
       WatermarkGeneratorSupplier.Context context) {
     WatermarkGenerator<T> generator = strategy.createWatermarkGenerator(context);
+    if (generator instanceof NoWatermarksGenerator) {
+      return new NoWatermarksGenerator<>(); // By this the reader knows that the job has none.
+    }
     return new WatermarkGenerator<>() {
       @Override
       public void onEvent(E element, long timestamp, WatermarkOutput output) {

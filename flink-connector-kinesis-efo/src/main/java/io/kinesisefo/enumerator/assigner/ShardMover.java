@@ -73,7 +73,9 @@ public final class ShardMover {
   }
 
   public void loadsReported(SplitLoadsEvent event) {
-    loads.putAll(event.loads);
+    if (readers.parallelism() > 1) {
+      loads.putAll(event.loads); // Each look forgets the shards that have ended.
+    }
   }
 
   /**
