@@ -7,7 +7,6 @@ import io.kinesisefo.event.SplitLoadsEvent;
 import io.kinesisefo.event.SplitUnreadableEvent;
 import io.kinesisefo.kinesis.Delivery;
 import io.kinesisefo.kinesis.FailureKind;
-import io.kinesisefo.kinesis.FailureRules.Confirmation;
 import io.kinesisefo.kinesis.KinesisFailure;
 import io.kinesisefo.loop.Loop;
 import io.kinesisefo.loss.DataLoss;
@@ -50,8 +49,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     /** It waits for its stream's {@link StreamInfo}. */
     STARTING,
     READING,
-    /** It waits for the enumerator's answer to a {@link SplitUnreadableEvent}. */
-    UNREADABLE,
+
     CLOSED
   }
 
@@ -69,8 +67,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
   private final Consumer<SourceEvent> enumerator;
   private final long createdAt;
   private final Cursor cursor;
-  private final ResumePoints resumePoints = new ResumePoints();
-  private final Confirmation deadEnd = new Confirmation();
+  private final Recovery recovery;
 
   private State state = State.STARTING;
   private boolean paused;
@@ -84,11 +81,6 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
 
   private @Nullable BatchReader batch;
   private int emptyBatchesInARow;
-
-  /** Whether the split is unreadable because its feed keeps ending without naming children. */
-  private boolean atDeadEnd;
-
-  private boolean endsAtDeadEnd;
 
   ShardReader(
       ShardSplit split,
@@ -105,7 +97,6 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
       Consumer<SourceEvent> enumerator) {
     this.assigned = split;
     this.feeds = feeds;
-
     this.limits = limits;
     this.output = output;
     this.metrics = metrics;
@@ -116,7 +107,8 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     createdAt = loop.now();
     cursor = new Cursor(split.position());
     children = split.children();
-    budget = subtaskBudget.open(() -> loop.execute(this::onRoom));
+    recovery = new Recovery(() -> enumerator.accept(new SplitUnreadableEvent(snapshot())));
+    budget = subtaskBudget.open(() -> loop.execute(this::onBudgetChange));
     metrics.watchBudget(budget::isWaiting);
     metrics.heldUp(Condition.STARTING);
     feed = feeds.configured(this, budget);
@@ -144,7 +136,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
 
   @Override
   public boolean isQuiet() {
-    return state == State.READING && metrics.condition() == Condition.QUIET;
+    return isReading() && metrics.condition() == Condition.QUIET;
   }
 
   @Override
@@ -181,7 +173,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
    * @return false if the shard has to wait. It then wakes itself when there is more to do.
    */
   boolean read() {
-    if (paused || state != State.READING) {
+    if (paused || !isReading()) {
       return false;
     }
     BatchReader current = batch != null || limit().isReached() ? batch : nextBatch();
@@ -193,7 +185,11 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     } else if (current != null && !current.hasNext()) {
       finishBatch(requireNonNull(delivery));
     }
-    return current != null && state == State.READING;
+    return current != null && isReading();
+  }
+
+  private boolean isReading() {
+    return state == State.READING && !recovery.isAsking();
   }
 
   void turnEnded() {
@@ -212,18 +208,16 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     if (!mayEmit(delivery)) {
       return null;
     }
-    resumePoints.reset();
+    recovery.batchCame(delivery.batch);
     emptyBatchesInARow = delivery.batch.records.isEmpty() ? emptyBatchesInARow + 1 : 0;
-    if (emptyBatchesInARow == 0) {
-      deadEnd.reset();
-    }
+
     batch = new BatchReader(delivery.batch.records, cursor, limit(), output);
     return batch;
   }
 
   private boolean mayEmit(Delivery next) {
     Position position = cursor.position();
-    String lostNumber = resumePoints.lostNumber();
+    String lostNumber = recovery.lostNumber();
     if (lostNumber != null) {
       // Kinesis has served the shard from elsewhere, so the fault is the number's.
       guard.numberRefused(next, lostNumber);
@@ -232,13 +226,13 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
       cursor.set(ours ? position : Position.from(0).withReadUpTo(position.readUpToMillis()));
       return true;
     }
-    if (resumePoints.choseTimeForNumber() && !stream().retention.isKnown()) {
+    if (recovery.startedByTime() && !stream().retention.isKnown()) {
       return false;
     }
     StartingPosition jump = limit().jump();
     Position from = jump == null ? position : Position.before(jump);
     if (guard.asksForDescription(next, from, stream().retention, loop.now())) {
-      askEnumerator(false);
+      recovery.askIfThere();
       return false;
     }
     OptionalLong readUpTo = guard.judge(next, from, stream().retention);
@@ -250,8 +244,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
 
   private void finishBatch(Delivery done) {
     dropBatch();
-    if (done.batch.endsShard()
-        || (endsAtDeadEnd && done.batch.isDeadEnd() && emptyBatchesInARow > 0)) {
+    if (recovery.isShardsEnd(done.batch)) {
       limit().shardEnded();
       children = done.batch.children;
     } else if (cursor.batchEmitted(done, feed.hasContinuations() ? done.batch.next : null)) {
@@ -285,9 +278,10 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     loop.execute(
         () -> {
           budget.setPaused(paused);
-          if (budget.mustLetGo()) {
-            letGo();
+          if (budget.shouldShrink()) {
+            keepRemainder(Long.MAX_VALUE);
           }
+
           wake();
         });
   }
@@ -295,8 +289,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
   @Override
   public KinesisFailure failed(KinesisFailure failure, @Nullable StartingPosition start) {
     boolean invalid = failure.kind() == FailureKind.INVALID_ARGUMENT;
-    boolean notFound = failure.kind() == FailureKind.NOT_FOUND;
-    String number = start == null ? null : start.number();
+
     cursor.interrupted();
     if (invalid && start != null && start.millis() > loop.now() - MOST_CLOCK_SKEW_MILLIS) {
       // For Kinesis that time may still be in the future.
@@ -306,54 +299,26 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     }
     metrics.heldUp(Condition.after(failure));
     firstAnswer.failed(stream(), failure);
-    boolean numberRefused = number != null && (invalid || notFound);
-    if (number != null && numberRefused) {
-      resumePoints.refused(number, invalid);
-    }
-    // The iterator may be of a deleted stream, and a new one by time would read its successor.
-    boolean iteratorRefused = start == null && (invalid || failure.kind() == FailureKind.EXPIRED);
-    if (numberRefused || notFound || iteratorRefused) {
-      askEnumerator(false);
-    } else if (failure.type().equals(Feed.DEAD_END)) {
-      endedEarly();
-    }
-    // There are only a few numbers to try, and then the refusals end.
-    return numberRefused && invalid ? failure.asRetryable() : failure;
+    return recovery.failed(failure, start);
   }
 
   @Override
   public void endedEarly() {
-    if (deadEnd.confirm()) {
-      deadEnd.reset();
-      askEnumerator(true);
-    }
+    recovery.endedEarly();
   }
 
   @Override
   public boolean endsAtDeadEnd() {
-    return endsAtDeadEnd;
-  }
-
-  private void askEnumerator(boolean aboutDeadEnd) {
-    state = State.UNREADABLE;
-    atDeadEnd = aboutDeadEnd;
-    enumerator.accept(new SplitUnreadableEvent(snapshot()));
+    return recovery.endsAtDeadEnd();
   }
 
   /** The enumerator has found the stream, the shard and the consumer in order. */
   void foundReadable(boolean isClosed) {
-    if (state != State.UNREADABLE) {
-      return;
-    }
-    state = State.READING;
-    wake();
-    // A listing never shows that a shard is read to its end. Only GetRecords says so by itself.
-    if (atDeadEnd && isClosed && feed.hasContinuations()) {
+    if (!isClosed() && recovery.answered(isClosed, feed.hasContinuations())) {
       feed.reset();
       feed = feeds.polling(this, budget);
-    } else if (atDeadEnd && isClosed) {
-      endsAtDeadEnd = true;
     }
+    wake();
   }
 
   void close() {
@@ -382,8 +347,34 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     cursor.set(cursor.position()); // This lets go of the last record, and so of its frame.
   }
 
-  private void onRoom() {
+  /** The budget has room for this shard, or wants some back. */
+  private void onBudgetChange() {
+
+    if (budget.mustLetGo()) {
+      feed.reset();
+      cursor.interrupted();
+      if (budget.mustLetGo() && !keepRemainder(budget.fairPart())) {
+        letGo();
+      }
+    }
     feed.onRoom();
+  }
+
+  /** Swaps the batch in hand for what is left of it, and returns whether that made it smaller. */
+  private boolean keepRemainder(long mostBytes) {
+    if (batch == null) {
+      return false;
+    }
+    Delivery whole = requireNonNull(delivery);
+    Delivery rest = Remainder.of(whole, batch.index(), mostBytes);
+    if (rest == null || rest.bytes >= whole.bytes) {
+      return false;
+    }
+    delivery = rest;
+    cursor.set(cursor.position()); // This lets go of the last record, and so of its frame.
+    batch = new BatchReader(rest.batch.records, cursor, limit(), output);
+    budget.release(whole.bytes - rest.bytes);
+    return true;
   }
 
   private Limit limit() {
@@ -402,7 +393,7 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
 
   @Override
   public StartingPosition startingPosition() {
-    return resumePoints.choose(cursor.position(), limit().jump(), feed.hasContinuations());
+    return recovery.start(cursor.position(), limit().jump(), feed.hasContinuations());
   }
 
   @Override

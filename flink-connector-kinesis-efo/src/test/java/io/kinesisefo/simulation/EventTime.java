@@ -9,6 +9,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.eventtime.AscendingTimestampsWatermarks;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
@@ -50,7 +53,7 @@ final class EventTime {
     this.reader = reader;
     WatermarkStrategy<Integer> strategy =
         scenario.hasUsersWatermarks
-            ? WatermarkStrategy.forMonotonousTimestamps()
+            ? context -> ascending(scenario.isPunctuated)
             : WatermarkStrategy.noWatermarks();
     logic =
         TimestampsAndWatermarks.createProgressiveEventTimeLogic(
@@ -83,6 +86,16 @@ final class EventTime {
       reader.pauseOrResumeSplits(toPause, toResume);
       logic.pauseOrResumeSplits(toPause, toResume);
     }
+  }
+
+  private static WatermarkGenerator<Integer> ascending(boolean isPunctuated) {
+    return new AscendingTimestampsWatermarks<>() {
+      @Override
+      public void onEvent(Integer value, long timestamp, WatermarkOutput out) {
+        super.onEvent(value, timestamp, out);
+        Timeline.runIf(isPunctuated, () -> onPeriodicEmit(out));
+      }
+    };
   }
 
   private void emit() {

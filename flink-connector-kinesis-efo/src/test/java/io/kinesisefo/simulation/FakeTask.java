@@ -125,7 +125,7 @@ final class FakeTask {
         + (" with " + outputs() + ", paused " + eventTime.paused + ", " + conditions());
   }
 
-  private List<Condition> conditions() {
+  List<Condition> conditions() {
     return Fields.<Map<String, ?>>read(reader, "shards").values().stream()
         .map(shard -> Fields.<ShardMetrics>read(shard, "metrics").condition())
         .collect(toList());

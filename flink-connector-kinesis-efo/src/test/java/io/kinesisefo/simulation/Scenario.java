@@ -34,6 +34,9 @@ final class Scenario {
   boolean hasUsersWatermarks;
   Duration idleness;
 
+  /** Whether the user's watermarks come with each record, so that a pause falls inside a batch. */
+  boolean isPunctuated;
+
   /** Of watermark alignment, if it is positive. */
   long driftMillis;
 
@@ -99,6 +102,11 @@ final class Scenario {
     if (time.chance(10)) {
       options.put("source.rate-limit.records-per-second", "" + time.between(5, 100));
     }
+    if (time.chance(25)) {
+      options.put("source.efo.poll-when-behind", "1s");
+      options.put("source.reader.buffer-size", time.oneOf(List.of("16kb", "64mb")));
+      world.quotas.recordsPerSecond = time.between(2, 10);
+    }
     if (time.chance(10) && !world.items.isEmpty()) {
       replay(world);
     } else {
@@ -147,6 +155,7 @@ final class Scenario {
     }
     // The source's own watermarks take the place of any others.
     hasUsersWatermarks = (kind >= 2 && kind < 6) || kind == 9;
+    isPunctuated = time.chance(30);
     if (hasUsersWatermarks && time.chance(50)) {
       idleness = Duration.ofSeconds(time.oneOf(List.of(1, 8)));
     }

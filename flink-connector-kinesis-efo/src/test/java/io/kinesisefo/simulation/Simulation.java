@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.kinesisefo.enumerator.graph.ShardState;
 import io.kinesisefo.enumerator.graph.ShardStatus;
 import io.kinesisefo.enumerator.graph.StreamState;
+import io.kinesisefo.metrics.Condition;
 import io.kinesisefo.simulation.World.Item;
 import io.kinesisefo.simulation.World.Log;
 import io.kinesisefo.simulation.World.Stream;
@@ -366,6 +367,16 @@ final class Simulation {
         time.runUntil(
             () -> world.streams.values().stream().noneMatch(s -> s.deleted), CATCH_UP_MILLIS),
         "a stream stays deleted");
+    // After days of downtime, polls take minutes to cross the time without records.
+    if (scenario.config.polling) {
+      check(
+          time.runUntil(
+              () ->
+                  job.tasks.values().stream()
+                      .noneMatch(t -> t.conditions().contains(Condition.READING)),
+              CATCH_UP_MILLIS),
+          "a shard never catches up");
+    }
     long from = world.now();
     boolean isSources = scenario.config.makesWatermarks();
     for (int round = 0; round < 3 || !hasReached(from) || !isEven(); round++) {

@@ -31,6 +31,7 @@ class SimulationTest {
     long count = Long.getLong("seeds", 3000);
     Map<Long, String> failures = new ConcurrentSkipListMap<>();
     AtomicLong moves = new AtomicLong();
+    AtomicLong withBothQuotas = new AtomicLong();
     LongStream.range(first, first + count)
         .parallel()
         .filter(seed -> failures.size() < 10)
@@ -40,6 +41,12 @@ class SimulationTest {
               try {
                 simulation.run();
                 moves.addAndGet(simulation.metrics.moves());
+                Quotas quotas = simulation.world.quotas;
+                if (quotas.recordsPerSecond > 0
+                    && quotas.eventRecords > 0
+                    && quotas.polledRecords > 10) {
+                  withBothQuotas.incrementAndGet();
+                }
               } catch (AssertionError | RuntimeException e) {
                 if (count == 1) {
                   throw new AssertionError(simulation.describe(), e);
@@ -50,6 +57,9 @@ class SimulationTest {
             });
 
     assertThat(failures).isEmpty();
+    assertThat(withBothQuotas.get())
+        .as("seeds that poll while they subscribe")
+        .isGreaterThanOrEqualTo(count / 100);
     assertThat(moves.get())
         .as("moves, without which they go untested")
         .isGreaterThanOrEqualTo(count / 10);

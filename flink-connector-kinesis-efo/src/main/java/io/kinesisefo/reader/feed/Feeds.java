@@ -35,9 +35,12 @@ public final class Feeds {
 
   /** The kind that {@code source.reader.type} asks for. */
   public Feed configured(Feed.Owner owner, ByteBudget.Account budget) {
-    return config.polling
-        ? polling(owner, budget)
-        : new SubscriptionFeed(owner, budget, config, kinesis, rules, loop, log, metrics);
+    if (config.polling) {
+      return polling(owner, budget);
+    }
+    SubscriptionFeed subscription =
+        new SubscriptionFeed(owner, budget, config, kinesis, rules, loop, log, metrics);
+    return new CatchUpFeed(subscription, owner, budget, config, kinesis, rules, loop, log);
   }
 
   public Feed polling(Feed.Owner owner, ByteBudget.Account budget) {

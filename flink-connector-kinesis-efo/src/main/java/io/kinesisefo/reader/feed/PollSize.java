@@ -8,13 +8,10 @@ import io.kinesisefo.kinesis.Batch;
  * stays within its share of the budget, however long it has waited.
  */
 final class PollSize {
-  private static final long FULL_REPLY_BYTES = 10 << 20;
+  static final long FULL_REPLY_BYTES = 10 << 20;
 
   /** What producers may write to a shard in a second, and by default the largest record too. */
   private static final long WRITTEN_BYTES_PER_SECOND = 1 << 20;
-
-  /** About what the objects of a polled record take up, besides its data. */
-  private static final long RECORD_OVERHEAD_BYTES = 300;
 
   private final int mostRecords;
   private long lastReplyBytes;
@@ -28,9 +25,10 @@ final class PollSize {
     this.mostRecords = mostRecords;
   }
 
-  long bytesToReserve(long share) {
+  long bytesToReserve(ByteBudget.Account budget) {
     long least = recordBytes == 0 ? WRITTEN_BYTES_PER_SECOND : recordBytes;
-    return Math.min(FULL_REPLY_BYTES, Math.max(Math.max(least, share), 2 * lastReplyBytes));
+    long expected = Math.min(budget.mostToAsk(), Math.max(budget.share(), 2 * lastReplyBytes));
+    return Math.min(FULL_REPLY_BYTES, Math.max(least, expected));
   }
 
   int recordLimit(long reservedBytes, long now) {
@@ -44,7 +42,7 @@ final class PollSize {
 
   /** Learns from a reply, and returns how much of the budget it takes. */
   long received(Batch batch, long dataBytes, long now) {
-    lastReplyBytes = dataBytes + batch.records.size() * RECORD_OVERHEAD_BYTES;
+    lastReplyBytes = dataBytes + batch.records.size() * ByteBudget.RECORD_OVERHEAD_BYTES;
     if (!batch.records.isEmpty()) {
       recordBytes = lastReplyBytes / batch.records.size();
     } else if (batch.millisBehind == 0) {

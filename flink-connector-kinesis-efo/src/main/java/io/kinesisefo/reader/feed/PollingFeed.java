@@ -8,7 +8,6 @@ import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.FailureRules;
 import io.kinesisefo.kinesis.Kinesis;
 import io.kinesisefo.kinesis.KinesisFailure;
-import io.kinesisefo.kinesis.WireRecord;
 import io.kinesisefo.loop.Loop;
 import io.kinesisefo.split.StartingPosition;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +109,7 @@ final class PollingFeed implements Feed {
   }
 
   private void getRecords(String from, long now) {
-    long bytes = size.bytesToReserve(budget.share());
+    long bytes = size.bytesToReserve(budget);
     busy = budget.reserve(bytes);
     if (busy) {
       boolean old = now - lastCallAt > OLD_ITERATOR_MILLIS;
@@ -142,7 +141,7 @@ final class PollingFeed implements Feed {
       return;
     }
     long now = loop.now();
-    long dataBytes = batch.records.stream().mapToLong(WireRecord::size).sum();
+    long dataBytes = batch.dataBytes();
     notBefore = now + pauseAfter(batch, dataBytes);
     iterator = batch.next;
     backoff.succeeded(!batch.records.isEmpty());

@@ -156,6 +156,11 @@ final class ShardSubscription implements Kinesis.Listener {
     return state == State.OPEN && frames.isEmpty();
   }
 
+  /** Whether it is open, and only Kinesis keeps it from delivering. */
+  boolean waitsForKinesis() {
+    return state == State.OPEN && frames.waitsForKinesis() && !frames.canPoll();
+  }
+
   /** When Kinesis accepted it, or -1. */
   long openedAt() {
     return openedAt;

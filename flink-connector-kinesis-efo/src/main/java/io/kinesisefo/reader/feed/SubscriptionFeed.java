@@ -138,6 +138,13 @@ final class SubscriptionFeed implements Feed {
     }
   }
 
+  /** How long the subscription has been open if it now waits for Kinesis alone, and otherwise 0. */
+  long ageIfWaiting() {
+    return subscription != null && subscription.waitsForKinesis()
+        ? loop.now() - subscription.openedAt()
+        : 0;
+  }
+
   private void subscribeIfDue() {
     if (loop.now() >= notBefore) {
       consumerArn = requireNonNull(owner.stream().consumerArn);
