@@ -111,10 +111,6 @@ public interface Kinesis extends AutoCloseable {
     /** False if the stream places records itself (AUTO), so that one key is in many shards. */
     public final boolean keepsKeyOrder;
 
-    public StreamSummary(long createdMillis, long retentionMillis) {
-      this(createdMillis, retentionMillis, true);
-    }
-
     public StreamSummary(long createdMillis, long retentionMillis, boolean keepsKeyOrder) {
       this.keepsKeyOrder = keepsKeyOrder;
       this.createdMillis = createdMillis;

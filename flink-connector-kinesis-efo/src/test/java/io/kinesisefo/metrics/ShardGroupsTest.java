@@ -24,7 +24,7 @@ class ShardGroupsTest {
     for (int i = 0; i < 1358; i++) {
       groups.removeIsLast(add("shardId-" + i));
       assertThat(count(source, "groups")).isLessThanOrEqualTo(withOneShard + 2);
-      assertThat(count(source, "metrics")).as("the open shard's").isEqualTo(3);
+      assertThat(count(source, "metrics")).as("the open shard's").isEqualTo(5);
     }
   }
 

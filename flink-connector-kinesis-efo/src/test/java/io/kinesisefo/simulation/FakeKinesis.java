@@ -89,7 +89,7 @@ final class FakeKinesis implements Kinesis {
           refuseIf(world.errs("describe " + arn), "ResourceNotFoundException");
           long created =
               world.errs("creation of " + arn) ? world.now() + 60_000 : stream(arn).createdMillis;
-          return reply(new StreamSummary(created, world.retentionMillis));
+          return reply(new StreamSummary(created, world.retentionMillis, true));
         });
   }
 

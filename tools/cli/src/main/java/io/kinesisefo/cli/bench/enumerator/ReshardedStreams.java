@@ -101,7 +101,7 @@ final class ReshardedStreams {
 
     @Override
     public CompletableFuture<Reply<StreamSummary>> describeStream(String streamArn) {
-      return answer(new Reply<>(new StreamSummary(0, DAY_MILLIS), null, clock.millis()));
+      return answer(new Reply<>(new StreamSummary(0, DAY_MILLIS, true), null, clock.millis()));
     }
 
     @Override
