@@ -33,7 +33,8 @@ def snake_case(name: str) -> str:
 
 
 def own_methods(j_class: JavaObject) -> list[JavaObject]:
-    return [m for m in j_class.getMethods() if m.getDeclaringClass().equals(j_class)]
+    own = [m for m in j_class.getMethods() if m.getDeclaringClass().equals(j_class)]
+    return [m for m in own if m.getName() != "requireKeyOrder"]  # Internal, for SQL alone.
 
 
 def simple_name(j_option: JavaObject) -> str:

@@ -116,7 +116,8 @@ public final class KinesisEfoSourceBuilder<T> {
    * read. Give {@code WatermarkStrategy.noWatermarks()} to {@code fromSource}.
    */
   public KinesisEfoSourceBuilder<T> setWatermarkDelay(Duration delay) {
-    return set(KinesisEfoOptions.WATERMARK_DELAY, requireNonNull(delay, "delay").toMillis() + "ms");
+    return set(
+        KinesisEfoOptions.WATERMARK_DELAY, requireNonNull(delay, "delay").toMillis() + " ms");
   }
 
   /** Says when a child shard may start. The default is {@code ORDERED}. */

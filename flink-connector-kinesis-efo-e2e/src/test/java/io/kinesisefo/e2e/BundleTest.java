@@ -51,11 +51,10 @@ class BundleTest {
   @Test
   void noFileNamesAClassByItsOriginalName() {
     // Not the SDK's own package nio.netty, nor its message "Could not load ...".
-    // Flink itself brings commons-text.
     Pattern original =
         Pattern.compile(
             "(?=[cios])(?<!shaded[./]|[./]n|load )(software[./]amazon|io[./]netty|com[./]fasterxml|org[./]reactivestreams"
-                + "|org[./]apache[./]commons[./]lang3)([./][a-z]\\w*)*[./][A-Z]");
+                + "|org[./]apache[./]commons[./](text|lang3))([./][a-z]\\w*)*[./][A-Z]");
 
     assertThat(FILES.keySet())
         .filteredOn(name -> !name.startsWith("META-INF/maven/"))

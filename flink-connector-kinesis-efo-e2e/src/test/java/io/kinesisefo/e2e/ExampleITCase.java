@@ -9,6 +9,8 @@ import io.kinesisefo.emulator.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,7 +30,8 @@ class ExampleITCase {
     Project project = new Project(Build.ROOT.resolve("tools/example"), directory);
     project.maven("verify", "-DfailIfNoTests");
     EmulatedStream stream = emulator.createStream("orders", 2);
-    String order = "{\"customer\":\"ada\",\"cents\":100,\"placed\":\"2026-01-31T12:00:10Z\"}";
+    Instant placed = Instant.now();
+    String order = "{\"customer\":\"ada\",\"cents\":100,\"placed\":\"" + placed + "\"}";
     for (String record : List.of(order, "no order", order)) {
       stream.put("ada", record.getBytes(UTF_8));
     }
@@ -59,7 +62,9 @@ class ExampleITCase {
 
     assertThat(linesUnder(output.resolve("totals")))
         .containsExactly(
-            "{\"customer\":\"ada\",\"minute\":\"2026-01-31T12:00:00Z\",\"cents\":200}");
+            "{\"customer\":\"ada\",\"minute\":\""
+                + placed.truncatedTo(ChronoUnit.MINUTES)
+                + "\",\"cents\":200}");
     assertThat(linesUnder(output.resolve("dead-letters"))).hasSize(1);
   }
 

@@ -209,8 +209,9 @@ class OnCallITCase {
     int[] ports = {Cluster.freePort(), Cluster.freePort()};
     cluster.environment.putAll(Program.DUMMY_KEYS);
     cluster.lib.add(Build.locationOf(PrometheusReporterFactory.class).toString());
+    cluster.lib.add(LoopbackReporter.installIn(cluster.folder.resolve("reporter")).toString());
     cluster.settings.add(
-        "metrics.reporter.prom.factory.class: " + PrometheusReporterFactory.class.getName());
+        "metrics.reporter.prom.factory.class: " + LoopbackReporter.class.getName());
     cluster.settings.add("metrics.reporter.prom.port: '" + ports[0] + "," + ports[1] + "'");
     cluster.settings.add(
         "execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION");

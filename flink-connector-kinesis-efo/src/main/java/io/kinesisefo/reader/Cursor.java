@@ -112,7 +112,8 @@ final class Cursor {
       position =
           position
               .withReadUpTo(Math.max(position.readUpToMillis(), agreed))
-              .withStart(Math.max(position.startMillis(), agreed - TIME_MARGIN_MILLIS));
+              .withStart(Math.max(position.startMillis(), agreed - TIME_MARGIN_MILLIS))
+              .withQuietAt(delivery.latestMillis);
     }
     return agreed != Position.UNKNOWN;
   }

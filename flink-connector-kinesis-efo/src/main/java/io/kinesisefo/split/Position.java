@@ -25,6 +25,7 @@ public final class Position implements Serializable {
   private final @Nullable String continuation;
   private final long readUpToMillis;
   private final List<String> skips;
+  private final long quietMillis;
 
   public Position(
       long startMillis,
@@ -40,7 +41,8 @@ public final class Position implements Serializable {
         subSequence,
         continuation,
         readUpToMillis,
-        List.of());
+        List.of(),
+        UNKNOWN);
   }
 
   private Position(
@@ -50,7 +52,8 @@ public final class Position implements Serializable {
       long subSequence,
       @Nullable String continuation,
       long readUpToMillis,
-      List<String> skips) {
+      List<String> skips,
+      long quietMillis) {
     if (subSequence != WHOLE
         && (subSequence < 0 || lastSequenceNumber == null || continuation != null)) {
       throw new IllegalArgumentException("A sub-sequence number needs a record to lie in");
@@ -62,6 +65,7 @@ public final class Position implements Serializable {
     this.continuation = continuation;
     this.readUpToMillis = readUpToMillis;
     this.skips = skips;
+    this.quietMillis = quietMillis;
   }
 
   /** Nothing is read yet. Time 0 stands for the shard's beginning. */
@@ -126,6 +130,14 @@ public final class Position implements Serializable {
     return skips;
   }
 
+  /**
+   * When Kinesis was last heard to say that the shard is caught up. That word may have been long on
+   * its way, so this is only for people to read.
+   */
+  public long quietMillis() {
+    return quietMillis;
+  }
+
   /** The highest number that is behind us, if any. */
   public @Nullable String number() {
     return continuation != null ? continuation : lastSequenceNumber;
@@ -139,14 +151,22 @@ public final class Position implements Serializable {
         subSequence,
         continuation,
         readUpToMillis,
-        skips);
+        skips,
+        quietMillis);
   }
 
   /** Dates the last record. The start time moves back to it, if it was later. */
   public Position withLastArrival(long millis) {
     long start = Math.min(startMillis, millis);
     return new Position(
-        start, lastSequenceNumber, millis, subSequence, continuation, readUpToMillis, skips);
+        start,
+        lastSequenceNumber,
+        millis,
+        subSequence,
+        continuation,
+        readUpToMillis,
+        skips,
+        quietMillis);
   }
 
   public Position withReadUpTo(long millis) {
@@ -157,12 +177,32 @@ public final class Position implements Serializable {
         subSequence,
         continuation,
         millis,
-        skips);
+        skips,
+        quietMillis);
   }
 
   public Position withContinuation(String number) {
     return new Position(
-        startMillis, lastSequenceNumber, lastArrivalMillis, WHOLE, number, readUpToMillis, skips);
+        startMillis,
+        lastSequenceNumber,
+        lastArrivalMillis,
+        WHOLE,
+        number,
+        readUpToMillis,
+        skips,
+        quietMillis);
+  }
+
+  public Position withQuietAt(long millis) {
+    return new Position(
+        startMillis,
+        lastSequenceNumber,
+        lastArrivalMillis,
+        subSequence,
+        continuation,
+        readUpToMillis,
+        skips,
+        millis);
   }
 
   /** Keeps those of these {@link #skips} that are not behind it. */
@@ -176,7 +216,8 @@ public final class Position implements Serializable {
             subSequence,
             continuation,
             readUpToMillis,
-            wanted.stream().filter(this::isAhead).distinct().collect(toUnmodifiableList()));
+            wanted.stream().filter(this::isAhead).distinct().collect(toUnmodifiableList()),
+            quietMillis);
   }
 
   private boolean isAhead(String skip) {

@@ -80,7 +80,7 @@ public final class SplitSerializer implements SimpleVersionedSerializer<ShardSpl
             .add(6, position.readUpToMillis());
     // An earlier release ignores these, and so meets the record again.
     position.skips().forEach(skip -> out.add(7, skip));
-    return out;
+    return position.quietMillis() == Position.UNKNOWN ? out : out.add(8, position.quietMillis());
   }
 
   public static Shard readShard(FieldReader in) throws IOException {
@@ -100,7 +100,8 @@ public final class SplitSerializer implements SimpleVersionedSerializer<ShardSpl
               in.number(4),
               in.optionalText(5),
               in.number(6))
-          .withSkips(in.texts(7));
+          .withSkips(in.texts(7))
+          .withQuietAt(in.has(8) ? in.number(8) : Position.UNKNOWN);
     } catch (IllegalArgumentException e) {
       throw FieldReader.damaged("a position contradicts itself");
     }

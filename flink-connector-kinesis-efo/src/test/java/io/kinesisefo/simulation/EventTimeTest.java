@@ -4,6 +4,7 @@ import static io.kinesisefo.simulation.SteadyJob.MINUTE;
 import static io.kinesisefo.simulation.SteadyJob.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kinesisefo.split.Position;
 import io.kinesisefo.testing.Warnings;
 import java.time.Duration;
 import java.util.Arrays;
@@ -120,6 +121,17 @@ class EventTimeTest {
     assertThat(outputs.values())
         .hasSizeGreaterThan(3)
         .allMatch(output -> Fields.read(output, "reusingRecord", "value") == null);
+  }
+
+  @Test
+  void storesWhenAQuietShardWasLastHeardOfWithoutRenewingItsSubscription() {
+    SteadyJob job = new SteadyJob(1).start(1);
+
+    job.time.run(4 * MINUTE);
+
+    Position stored = job.simulation.completed.splits().get(0).position();
+    assertThat(job.world.now() - stored.readUpToMillis()).isGreaterThan(3 * MINUTE);
+    assertThat(job.world.now() - stored.quietMillis()).isLessThan(8 * SECOND);
   }
 
   private static SteadyJob withSourceWatermarks(int shards) {

@@ -36,7 +36,8 @@ class StateFormatTest {
       new Shard("shardId-000000000007", List.of(PARENT.id(), "shardId-000000000004"), 0.25, 0.75);
   private static final Position IN_AGGREGATE =
       new Position(1, "4960", 2, 3, null, 4).withSkips(List.of("4960,5", "4970"));
-  private static final Position CONTINUED = new Position(5, "4961", 6, Position.WHOLE, "4962", 7);
+  private static final Position CONTINUED =
+      new Position(5, "4961", 6, Position.WHOLE, "4962", 7).withQuietAt(8);
 
   static Stream<Sample<?>> samples() {
     SplitSerializer splits = new SplitSerializer();

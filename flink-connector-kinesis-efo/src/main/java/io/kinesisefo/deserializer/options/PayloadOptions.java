@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.text.StringEscapeUtils;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -107,13 +108,12 @@ public final class PayloadOptions {
     }
   }
 
-  @SuppressWarnings("deprecation") // Flink's format reads the delimiter with this very method.
+  /** Flink's format reads escapes in the delimiter in the same way. */
   private <T> KinesisDeserializer<T> csv(KinesisDeserializer<T> inner) {
     String delimiter = options.getString("csv.field-delimiter", ",");
     CsvSplitter<T> rows =
         CsvSplitter.around(inner)
-            .withFieldDelimiter(
-                org.apache.commons.lang3.StringEscapeUtils.unescapeJava(delimiter).charAt(0))
+            .withFieldDelimiter(StringEscapeUtils.unescapeJava(delimiter).charAt(0))
             .withQuoteCharacter(options.getString("csv.quote-character", "\"").charAt(0));
     String escape = options.getString("csv.escape-character", "");
     if (!escape.isEmpty()) {

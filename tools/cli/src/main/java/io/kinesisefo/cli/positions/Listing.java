@@ -52,12 +52,12 @@ public final class Listing {
     Table rows = new Table("SHARD", "PARENTS", "STATUS", "AGE", "POSITION");
     for (ShardPosition shard : stream.shards.values()) {
       List<String> parents = shard.shard.parents();
-      Instant time = readUpTo(shard);
+      Duration age = age(shard);
       rows.add(
           shard.shard.id(),
           parents.isEmpty() ? "-" : String.join(",", parents).replaceAll("shardId-0{0,11}", ""),
           shard.status.toString(),
-          time == null ? "-" : Table.age(Duration.between(time, now)),
+          age == null ? "-" : Table.age(age),
           requireNonNullElse(shard.place(), "-") + ShardPosition.spellSkips(shard.position));
     }
     return (stream.arn.isEmpty() ? "Its stream" : stream.arn) + "\n" + rows;
@@ -105,6 +105,7 @@ public final class Listing {
     ObjectNode node = JsonNodeFactory.instance.objectNode();
     Position position = shard.position;
     Instant time = readUpTo(shard);
+    Duration age = age(shard);
     ArrayNode parents = node.put("id", shard.shard.id()).putArray("parents");
     shard.shard.parents().forEach(parents::add);
     if (position != null && !position.skips().isEmpty()) {
@@ -114,7 +115,17 @@ public final class Listing {
         .put("position", shard.place())
         .put("continuation", position == null ? null : position.continuation())
         .put("readUpTo", time == null ? null : time.toString())
-        .put("ageMillis", time == null ? null : Duration.between(time, now).toMillis());
+        .put("ageMillis", age == null ? null : age.toMillis());
+  }
+
+  /** A quiet shard's own time moves on only with each new subscription. */
+  private @Nullable Duration age(ShardPosition shard) {
+    Instant time = readUpTo(shard);
+    if (time == null || shard.position == null) {
+      return null;
+    }
+    long heard = Math.min(shard.position.quietMillis(), now.toEpochMilli());
+    return Duration.ofMillis(now.toEpochMilli() - Math.max(time.toEpochMilli(), heard));
   }
 
   /** The time that a restore would go on from, if there is anything left and it is known. */
