@@ -22,6 +22,7 @@
     <module>flink-connector-kinesis-efo</module>
     <module>tools/bundle</module>
     <module>tools/cli</module>
+    <module>tools/bench</module>
     <module>flink-connector-kinesis-efo-e2e</module>
   </modules>
 

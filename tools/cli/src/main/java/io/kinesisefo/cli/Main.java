@@ -1,6 +1,5 @@
 package io.kinesisefo.cli;
 
-import io.kinesisefo.cli.bench.BenchCommand;
 import io.kinesisefo.cli.check.CheckCommand;
 import io.kinesisefo.cli.demo.DemoCommand;
 import io.kinesisefo.cli.migrate.MigrateCommand;
@@ -38,7 +37,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SeekCommand.class,
       MigrateCommand.class,
       EmulatorCommand.class,
-      BenchCommand.class,
     })
 public final class Main {
   @Option(

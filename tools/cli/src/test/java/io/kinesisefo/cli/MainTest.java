@@ -16,22 +16,12 @@ class MainTest {
     CliRun run = new CliRun();
 
     assertThat(run.exitCode).isEqualTo(2);
-    assertThat(run.errors).contains("demo", "check", "tail", "emulator", "bench");
+    assertThat(run.errors).contains("demo", "check", "tail", "emulator");
   }
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "demo",
-        "check",
-        "status",
-        "tail",
-        "positions",
-        "seek",
-        "migrate",
-        "emulator",
-        "bench"
-      })
+      strings = {"demo", "check", "status", "tail", "positions", "seek", "migrate", "emulator"})
   void helpAndManualNameEveryOption(String command) throws Exception {
     CliRun run = new CliRun(command, "--help");
     String manual = Files.readString(Path.of("../../docs/cli.md"));
@@ -63,7 +53,6 @@ class MainTest {
         "demo --region us-east-1 | need --aws",
         "emulator --port 0 --stream orders | NAME:SHARDS",
         "emulator --port 70000 | from 0 to 65535",
-        "bench --scenario nope | nope",
       })
   void refusesBadArgumentsWithoutAStackTrace(String args, String message) {
     CliRun run = new CliRun(args.split(" "));

@@ -1,5 +1,0 @@
-/** The benchmark. Its own process holds the emulator; each run reads in a fresh JVM. */
-@NullMarked
-package io.kinesisefo.cli.bench;
-
-import org.jspecify.annotations.NullMarked;
