@@ -98,9 +98,12 @@ class EventTimeTest {
     SteadyJob job = new SteadyJob(2);
     job.rates[0] = 5;
 
+    String warning = "Subtask 0: No window can fire";
+    int ofOtherTests = WARNINGS.mentioning(warning).size();
+
     job.start(1).time.run(2 * MINUTE);
 
-    assertThat(WARNINGS.mentioning("Subtask 0: No window can fire"))
+    assertThat(WARNINGS.mentioning(warning).stream().skip(ofOtherTests))
         .singleElement()
         .asString()
         .contains(job.stream.logs.get(1).toString(), "SOURCE_WATERMARK()")
