@@ -49,7 +49,6 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     /** It waits for its stream's {@link StreamInfo}. */
     STARTING,
     READING,
-
     CLOSED
   }
 
@@ -139,9 +138,12 @@ final class ShardReader implements Feed.Owner, ShardWatermark.Progress {
     return isReading() && metrics.condition() == Condition.QUIET;
   }
 
+  /**
+   * Past the stop, alignment would pause the shard for good, as the source's watermark ends there.
+   */
   @Override
   public long readUpToMillis() {
-    return cursor.provenMillis();
+    return Math.min(cursor.provenMillis(), stream == null ? Position.UNKNOWN : stream.stopMillis);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kinesisefo.simulation.World.Log;
 import io.kinesisefo.simulation.World.Stream;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +40,49 @@ class CoincidencesTest {
     simulation.keepCheckpointing(() -> 1000);
 
     simulation.catchUp("from the second child", item -> true);
+  }
+
+  @Test
+  void startsAChildBesideTheAncestorThatAFailoverMadeItWaitFor() {
+    simulation.scenario.set("source.shard.handoff", "IMMEDIATE");
+    simulation.scenario.set("source.watermark.delay", "0s");
+    Log first = stream.logs.get(0);
+    simulation.start(3);
+    time.run(10_000);
+    simulation.job.checkpoint();
+    time.run(1000);
+    simulation.job.tasks.get(1).blockedUntil = time.now + 1000;
+    stream.add(first.from, parent.to, first, parent);
+    time.run(2000);
+
+    // The first subtask reads its parent again, and slowly, while the merged shard ends on the
+    // second.
+    simulation.job.failAlone(simulation.job.tasks.get(0));
+    first.isUnreadable = true;
+    time.run(1000);
+    stream.add(first.from, parent.to, stream.logs.get(3));
+    stream.write(first.from, 1);
+    time.run(15_000);
+    first.isUnreadable = false;
+    simulation.catchUp("from the grandchild", item -> true);
+
+    assertThat(simulation.world.items.get(0).emittedBy.subtask).isZero();
+    assertThat(simulation.lateRecords).isZero();
+  }
+
+  @Test
+  void reachesTheStopUnderAlignmentAfterProofThatLiesBeyondIt() {
+    simulation.scenario.driftMillis = 500;
+    simulation.scenario.set("source.watermark.delay", "0s");
+    // The first Date past this stop is too close to it to end the read, but beyond the drift.
+    Instant stop = Instant.ofEpochMilli(simulation.world.date() + 10_100);
+    simulation.scenario.stopAt(stop);
+    simulation.scenario.set("source.reader.type", "POLLING");
+    simulation.scenario.set("source.reader.empty-records-fetch-interval", "250ms");
+
+    simulation.start(1);
+
+    assertThat(time.runUntil(() -> simulation.job.isFinished(), 60_000)).isTrue();
   }
 
   @Test

@@ -177,7 +177,8 @@ final class FakeKinesis implements Kinesis {
               ends && !world.unknowns.neverNamesChildren
                   ? log.children.stream().map(child -> child.shard).collect(toList())
                   : List.of();
-          String next = ends ? null : issue(new Iterator(log, to, nextMillis));
+          long searched = to > from ? log.records.get(to - 1).arrivalMillis() : nextMillis;
+          String next = ends ? null : issue(new Iterator(log, to, searched));
           return reply(
               new Batch(
                   List.copyOf(log.records.subList(from, to)), next, children, lag(log, from, to)));

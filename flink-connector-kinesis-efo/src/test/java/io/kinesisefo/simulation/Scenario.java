@@ -212,6 +212,11 @@ final class Scenario {
     }
   }
 
+  void stopAt(Instant stop) {
+    options.put("source.stop.position", "AT_TIMESTAMP");
+    set("source.stop.timestamp", stop.toString());
+  }
+
   private void atTime(String prefix, long millis) {
     options.put(prefix + ".position", "AT_TIMESTAMP");
     options.put(prefix + ".timestamp", Instant.ofEpochMilli(millis).toString());

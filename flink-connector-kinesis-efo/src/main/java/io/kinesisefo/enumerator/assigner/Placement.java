@@ -2,7 +2,6 @@ package io.kinesisefo.enumerator.assigner;
 
 import static io.kinesisefo.enumerator.graph.TrackedShard.NOWHERE;
 import static java.util.Comparator.comparingDouble;
-import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -53,7 +52,8 @@ final class Placement {
   private void place(ShardGraph graph, List<TrackedShard> shards) {
     List<TrackedShard> roots = new ArrayList<>();
     for (TrackedShard shard : shards) {
-      int parents = subtaskOfLastParent(shard);
+      int parents =
+          shard.lastAncestor().map(TrackedShard::subtask).filter(takesSplits::test).orElse(NOWHERE);
       if (parents == NOWHERE) {
         roots.add(shard);
       } else {
@@ -62,14 +62,6 @@ final class Placement {
       }
     }
     placeSideBySide(graph, roots);
-  }
-
-  private int subtaskOfLastParent(TrackedShard shard) {
-    return shard.predecessors().stream()
-        .filter(parent -> parent.subtask() != NOWHERE && takesSplits.test(parent.subtask()))
-        .max(comparingLong(TrackedShard::endOrder))
-        .map(TrackedShard::subtask)
-        .orElse(NOWHERE);
   }
 
   /** Neighbours in the hash-key space share a subtask, so that their merge involves no other. */

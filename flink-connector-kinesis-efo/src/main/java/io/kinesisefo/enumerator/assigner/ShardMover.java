@@ -134,7 +134,8 @@ public final class ShardMover {
 
   /** Traffic must be uneven in two looks in a row, so a short burst moves nothing. */
   private void look() {
-    movedAt.values().removeIf(at -> loop.now() - at > REST_MILLIS);
+    long restMillis = config.balanceLoad ? REST_MILLIS : SplitLoadsEvent.INTERVAL_MILLIS;
+    movedAt.values().removeIf(at -> loop.now() - at > restMillis);
     List<Proposal<TrackedShard>> proposals =
         config.balanceLoad
             ? LoadBalancer.byLoad(candidates(), readers.parallelism())
@@ -170,7 +171,7 @@ public final class ShardMover {
       if (load != null) {
         loads.put(shard.splitId(), load);
       }
-      boolean rests = config.balanceLoad && movedAt.containsKey(shard);
+      boolean rests = movedAt.containsKey(shard);
       int subtask = destinations.getOrDefault(shard, shard.subtask());
       candidates.add(
           new Candidate<>(shard, subtask, load, !rests && !destinations.containsKey(shard)));

@@ -199,6 +199,9 @@ public final class SplitAssigner {
   }
 
   private void releaseEnded() {
+    if (config.replay != null && frontier.startable().stream().anyMatch(this::waitsForCheckpoint)) {
+      return; // Its parent may be left out of the replay, so an earlier ancestor holds for it.
+    }
     for (TrackedShard shard : frontier.releasable()) {
       shard.graph.release(shard);
       readers.nextUpdate(shard.subtask()).released.add(shard.splitId());

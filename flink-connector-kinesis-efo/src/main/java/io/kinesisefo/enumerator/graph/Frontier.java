@@ -123,6 +123,9 @@ public final class Frontier {
       if (shard.status() == ShardStatus.WAITING && !parentsBehindUs) {
         shard.place(NOWHERE); // It follows whichever parent now ends last.
       }
+      if (shard.status() == ShardStatus.WAITING && parentsBehindUs && !unblocked.contains(shard)) {
+        shard.unblockedBy = changed.status() == ShardStatus.FINISHED ? changed : null;
+      }
       sort(shard, parentsBehindUs);
       sortByChildren(shard);
       shard.parents.forEach(this::sortByChildren);

@@ -8,11 +8,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shard in the {@link ShardGraph}. Other packages can only look at it: the graph makes every
@@ -37,12 +41,21 @@ public final class TrackedShard {
   /** It is finished, and so are all its ancestors. */
   boolean behindUs;
 
+  /**
+   * While it waits: the ancestor whose end has let it start. After a failover, that may be no
+   * parent.
+   */
+  @Nullable TrackedShard unblockedBy;
+
   /** Kinesis no longer lists it. */
   boolean expired;
 
   private int subtask = NOWHERE;
   private boolean held;
+
+  /** Higher for a shard that ended later. */
   private long endOrder;
+
   private long endMark = CheckpointTracker.RESTORED;
   private long releaseMark = CheckpointTracker.RESTORED;
 
@@ -70,6 +83,13 @@ public final class TrackedShard {
   /** Its parents, as far as the graph has them. */
   public List<TrackedShard> parents() {
     return Collections.unmodifiableList(parents);
+  }
+
+  /** The ancestor that ended last, if this enumerator has seen one end. */
+  public Optional<TrackedShard> lastAncestor() {
+    return Stream.concat(Stream.ofNullable(unblockedBy), parents.stream())
+        .filter(ancestor -> ancestor.subtask != NOWHERE)
+        .max(Comparator.comparingLong(ancestor -> ancestor.endOrder));
   }
 
   /** The shards that its keys were last read from. A replay may leave generations out. */
@@ -103,11 +123,6 @@ public final class TrackedShard {
 
   public boolean isExpired() {
     return expired;
-  }
-
-  /** Higher for a shard that ended later. */
-  public long endOrder() {
-    return endOrder;
   }
 
   /** The {@link CheckpointTracker#mark} of its end. */
@@ -159,6 +174,7 @@ public final class TrackedShard {
     require(status() == ShardStatus.WAITING && subtask != NOWHERE, "assigned");
     state = state.with(ShardStatus.ASSIGNED, position);
     held = true;
+    unblockedBy = null;
   }
 
   /** A reader has started with it. That overrules any status. */
