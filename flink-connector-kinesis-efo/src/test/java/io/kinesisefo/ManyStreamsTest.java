@@ -73,6 +73,8 @@ class ManyStreamsTest {
     long before = sourceThreads();
     try (LocalSource source = new LocalSource(of(streams))) {
       assertThat(source.runUntilEmitted(196).emitted()).doesNotHaveDuplicates();
+      // The threads that resolve host names leave once the connections are open.
+      source.runUntil(() -> sourceThreads() - before <= 6);
       assertThat(sourceThreads() - before).isBetween(1L, 6L);
     }
     assertThat(emulator.calls("RegisterStreamConsumer")).hasSizeBetween(8, 12);

@@ -23,19 +23,21 @@ class DrainITCase extends FaultTest {
 
   @ParameterizedTest
   @Concurrent
-  @CsvSource({"false, 2", "false, 4", "true, 2", "true, 4"})
-  void firesTheLastWindowsAfterASplitHasGivenASpareSubtaskAShard(boolean atTheSource, int subtasks)
+  @CsvSource({"behind, 2", "behind, 4", "strategy, 2", "strategy, 4", "source, 4"})
+  void firesTheLastWindowsAfterASplitHasGivenASpareSubtaskAShard(String maker, int subtasks)
       throws Exception {
     String parent = createStream(1).get(0);
     WatermarkStrategy<String> ascending = WatermarkStrategy.forMonotonousTimestamps();
     Job job =
         run(
-            job()
+            job("source.watermark.delay=" + (maker.equals("source") ? "1s" : ""))
                 .parallelism(subtasks)
-                .watermarks(atTheSource ? ascending : WatermarkStrategy.noWatermarks())
+                .watermarks(maker.equals("strategy") ? ascending : WatermarkStrategy.noWatermarks())
                 .through(
                     values ->
-                        (atTheSource ? values : values.assignTimestampsAndWatermarks(ascending))
+                        (maker.equals("behind")
+                                ? values.assignTimestampsAndWatermarks(ascending)
+                                : values)
                             .transform("window", Types.STRING, new LastWindow())));
     job.await(() -> stream.lastContinuation(parent) != null);
     stream.split(parent);
