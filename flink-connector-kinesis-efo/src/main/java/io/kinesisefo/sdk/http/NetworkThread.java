@@ -55,7 +55,11 @@ final class NetworkThread extends NioEventLoopGroup implements AutoCloseable {
             register(registered);
           } catch (UnknownHostException | RuntimeException e) {
             channel.unsafe().closeForcibly();
-            registered.tryFailure(e);
+            // The SDK's pool opens a connection on the network thread and only then listens for its
+            // outcome. It would miss a failure that came first, and the call would hang.
+            if (!isShuttingDown()) {
+              execute(() -> registered.tryFailure(e));
+            }
           }
         });
     return registered;

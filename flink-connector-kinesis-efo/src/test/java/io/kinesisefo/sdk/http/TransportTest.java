@@ -22,7 +22,9 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
@@ -150,6 +152,28 @@ class TransportTest {
           .matches(failure -> failure.kind() == FailureKind.RETRYABLE);
       known.set(true);
       assertThat(client.listStreams()).succeedsWithin(PATIENCE);
+    }
+  }
+
+  @Test
+  void aLookupDoesNotFailItsConnectionBeforeThePoolListens() {
+    CountDownLatch lookups = new CountDownLatch(2);
+    NetworkThread.Resolver resolver =
+        host -> {
+          lookups.countDown();
+          throw new UnknownHostException(host);
+        };
+    try (NetworkThread thread = new NetworkThread(resolver)) {
+      Callable<Boolean> failsAtOnce =
+          () -> {
+            var first = thread.register(new NetworkThread.Connection("first"));
+            // Lookups take turns, so the first is over when the second begins.
+            thread.register(new NetworkThread.Connection("second"));
+            lookups.await();
+            return first.isDone();
+          };
+
+      assertThat(thread.submit(failsAtOnce)).succeedsWithin(PATIENCE).isEqualTo(false);
     }
   }
 
