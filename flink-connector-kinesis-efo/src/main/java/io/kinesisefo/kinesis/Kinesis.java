@@ -47,12 +47,8 @@ public interface Kinesis extends AutoCloseable {
    */
   String listingHost(String region, @Nullable String streamArn);
 
-  /**
-   * The host that records come from, for messages.
-   *
-   * @param consumerArn the consumer that subscribes, or null when the stream is polled
-   */
-  default String dataHost(String streamArn, @Nullable String consumerArn) {
+  /** The host that records come from, for messages. */
+  default String dataHost(String streamArn) {
     return "Kinesis";
   }
 

@@ -79,7 +79,7 @@ final class FirstAnswer {
           + "source.startup.timeout, and the JobManager's log says why. If the stream has all the "
           + "consumers that it is allowed, deregister one, or set source.reader.type to POLLING.";
     }
-    String host = kinesis.dataHost(stream.arn, stream.consumerArn);
+    String host = kinesis.dataHost(stream.arn);
     return rules.neverAnswered(stream.arn, host, lastFailure).getMessage();
   }
 }

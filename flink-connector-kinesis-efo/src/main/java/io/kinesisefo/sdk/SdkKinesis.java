@@ -191,7 +191,7 @@ public final class SdkKinesis implements Kinesis {
 
   /** A consumer's ARN begins with its stream's, so both lead to one host. */
   @Override
-  public String dataHost(String streamArn, @Nullable String consumerArn) {
+  public String dataHost(String streamArn) {
     return host(() -> clients.endpoints().data(streamArn));
   }
 

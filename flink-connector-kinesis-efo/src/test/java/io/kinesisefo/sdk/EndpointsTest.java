@@ -37,7 +37,7 @@ class EndpointsTest {
   @Test
   void recordsComeFromTheDataHost() {
     try (SdkKinesis kinesis = Clients.connect("")) {
-      assertThat(kinesis.dataHost(Clients.STREAM, Clients.STREAM + "/consumer/test:1"))
+      assertThat(kinesis.dataHost(Clients.STREAM))
           .isEqualTo("123456789012.data-kinesis.us-east-1.amazonaws.com");
     }
   }
