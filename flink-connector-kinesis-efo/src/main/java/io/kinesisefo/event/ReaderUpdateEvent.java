@@ -41,6 +41,9 @@ public final class ReaderUpdateEvent implements SourceEvent {
   /** Ids of handed-over splits to drop from the state. */
   public final List<String> takenBack = new ArrayList<>();
 
+  /** The splits of this step that come from another subtask: their ids, each with its watermark. */
+  public final Map<String, Long> movedIn = new LinkedHashMap<>();
+
   /** The reader's new share of the rate limit, from 0 to 1, or null if that is unchanged. */
   public @Nullable Double rateShare;
 
@@ -54,6 +57,7 @@ public final class ReaderUpdateEvent implements SourceEvent {
         && readable.isEmpty()
         && handOver.isEmpty()
         && takenBack.isEmpty()
+        && movedIn.isEmpty()
         && rateShare == null
         && guidance == null;
   }

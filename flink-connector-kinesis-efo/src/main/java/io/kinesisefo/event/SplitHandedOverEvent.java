@@ -14,8 +14,12 @@ public final class SplitHandedOverEvent implements SourceEvent {
   /** 0 in a job without checkpoints. */
   public final long checkpointId;
 
-  public SplitHandedOverEvent(ShardSplit split, long checkpointId) {
+  /** The shard's, where it stopped. */
+  public final long watermark;
+
+  public SplitHandedOverEvent(ShardSplit split, long checkpointId, long watermark) {
     this.split = split;
     this.checkpointId = checkpointId;
+    this.watermark = watermark;
   }
 }

@@ -48,6 +48,7 @@ final class HandOvers {
             update.takenBack.contains(split.splitId())
                 || update.released.contains(split.splitId()));
     update.takenBack.stream().filter(id -> !shards.containsKey(id)).forEach(watermarks::release);
+    update.movedIn.forEach(watermarks::resume);
     requested.putAll(update.handOver);
     if (update.handsOverAtOnce) {
       stopRequested(0);
@@ -63,10 +64,10 @@ final class HandOvers {
           if (shard != null && !shard.isClosed()) {
             shards.remove(splitId);
             shard.close();
-            watermarks.release(splitId);
+            long watermark = watermarks.handOver(splitId);
             ShardSplit split = shard.snapshot().handOver(move);
             handedOver.add(split);
-            untold.add(new SplitHandedOverEvent(split, checkpointId));
+            untold.add(new SplitHandedOverEvent(split, checkpointId, watermark));
           }
         });
     requested.clear();

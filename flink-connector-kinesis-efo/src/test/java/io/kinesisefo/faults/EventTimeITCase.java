@@ -64,6 +64,21 @@ class EventTimeITCase extends FaultTest {
     children.forEach(child -> holdBack(job, child));
   }
 
+  @Test
+  @Concurrent
+  void keepsAQuietShardsWatermarkWhenItMoves() throws Exception {
+    String parent = createStream(1).get(0);
+    List<String> children = stream.split(parent);
+    put(children.get(0), 100);
+    put(children.get(1), 1000);
+    Job job = run(timed(ascending()));
+    job.await(() -> metric(job, "numShardMoves") == 1);
+
+    put(children.get(0), 2000);
+
+    job.await(() -> probe.watermark() == 999);
+  }
+
   @ParameterizedTest
   @Concurrent
   @ValueSource(ints = {1, 2})

@@ -81,6 +81,13 @@ final class ShardMove {
     }
   }
 
+  /** The shard is being assigned again, and its watermark goes with it. */
+  void arrive() {
+    if (phase == Phase.TAKEN_BACK) {
+      readers.nextUpdate(shard.subtask()).movedIn.put(splitId, requireNonNull(handOver).watermark);
+    }
+  }
+
   /** Goes as far as it can, and returns whether the shard has now left its owner for good. */
   boolean advance() {
     watermark =

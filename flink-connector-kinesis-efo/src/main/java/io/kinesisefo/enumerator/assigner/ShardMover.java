@@ -104,6 +104,10 @@ public final class ShardMover {
     return moves;
   }
 
+  void assigned(TrackedShard shard) {
+    moves.stream().filter(move -> move.shard == shard).forEach(ShardMove::arrive);
+  }
+
   boolean waitsForCheckpoint() {
     return moves.stream().anyMatch(ShardMove::waitsForCheckpoint);
   }

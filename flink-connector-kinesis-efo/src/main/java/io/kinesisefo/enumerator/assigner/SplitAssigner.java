@@ -176,6 +176,7 @@ public final class SplitAssigner {
       if (!waitsForCheckpoint(shard)) {
         ShardSplit split = shard.graph.assign(shard);
         readers.assign(shard.subtask(), split);
+        mover.assigned(shard);
         tellOfStream(shard.subtask(), shard.graph);
         shardLog.assigned(split, shard.subtask());
       }

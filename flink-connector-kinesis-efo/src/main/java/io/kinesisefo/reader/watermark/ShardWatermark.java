@@ -111,10 +111,22 @@ public final class ShardWatermark<T> implements WatermarkGenerator<T> {
     if (config.makesWatermarks() && progress != null) {
       long readUpTo = progress.readUpToMillis();
       if (readUpTo != Position.UNKNOWN) {
-        millis = Math.max(millis, readUpTo - config.watermarkDelayMillis - 1);
+        raiseTo(readUpTo - config.watermarkDelayMillis - 1);
       }
     }
     return millis;
+  }
+
+  /** Includes what the user's generator would only say at its next tick. */
+  long newestMillis() {
+    if (!config.makesWatermarks()) {
+      users.onPeriodicEmit(generated);
+    }
+    return millis();
+  }
+
+  void raiseTo(long watermark) {
+    millis = Math.max(millis, watermark);
   }
 
   boolean hasWatermarks() {
@@ -153,7 +165,7 @@ public final class ShardWatermark<T> implements WatermarkGenerator<T> {
   private final class Generated implements WatermarkOutput {
     @Override
     public void emitWatermark(Watermark watermark) {
-      millis = Math.max(millis, watermark.getTimestamp());
+      raiseTo(watermark.getTimestamp());
       hasTimedOut = false;
     }
 

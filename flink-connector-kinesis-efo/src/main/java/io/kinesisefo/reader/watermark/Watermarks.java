@@ -146,6 +146,20 @@ public final class Watermarks<T> {
     }
   }
 
+  /** Releases a shard that moves to another subtask, and returns its watermark. */
+  public long handOver(String splitId) {
+    release(splitId);
+    return Math.max(millis, requireNonNull(shards.get(splitId)).newestMillis());
+  }
+
+  /**
+   * A shard that has moved here goes on from its watermark. The user's generator starts anew, so a
+   * quiet shard would otherwise hold the job at an earlier time than it had reached.
+   */
+  public void resume(String splitId, long watermark) {
+    requireNonNull(shards.get(splitId)).raiseTo(watermark);
+  }
+
   public void setPaused(Collection<String> splitIds, boolean isPaused) {
     for (String splitId : splitIds) {
       ShardWatermark<T> shard = shards.get(splitId);
