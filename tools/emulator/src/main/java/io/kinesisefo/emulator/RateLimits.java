@@ -2,14 +2,21 @@ package io.kinesisefo.emulator;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /** Token buckets that hold one second of their rate. Thread-safe. */
 final class RateLimits {
   private final Settings settings;
+  private final LongSupplier nanoClock;
   private final Map<String, Bucket> buckets = new HashMap<>();
 
   RateLimits(Settings settings) {
+    this(settings, System::nanoTime);
+  }
+
+  RateLimits(Settings settings, LongSupplier nanoClock) {
     this.settings = settings;
+    this.nanoClock = nanoClock;
   }
 
   /** Counts a call, or refuses it with LimitExceededException. */
@@ -29,8 +36,12 @@ final class RateLimits {
   }
 
   /** As {@link #trySpend}, but the next has to wait until a large amount is paid for in full. */
-  boolean tryRead(String key, int perSecond, long amount) {
-    return trySpend(key, perSecond, amount > perSecond ? amount + perSecond : amount);
+  synchronized boolean tryRead(String key, int perSecond, long amount) {
+    boolean passes = trySpend(key, perSecond, amount);
+    if (passes && amount > perSecond) {
+      buckets.computeIfAbsent(key, unused -> new Bucket()).used = (double) (perSecond + amount);
+    }
+    return passes;
   }
 
   private boolean take(String key, int perSecond, long needed, long amount) {
@@ -39,7 +50,7 @@ final class RateLimits {
     }
     synchronized (this) {
       Bucket bucket = buckets.computeIfAbsent(key, unused -> new Bucket());
-      long now = System.nanoTime();
+      long now = nanoClock.getAsLong();
       bucket.used = Math.max(0, bucket.used - (now - bucket.nanos) / 1e9 * perSecond);
       bucket.nanos = now;
       if (bucket.used + needed > perSecond) {
@@ -50,8 +61,8 @@ final class RateLimits {
     }
   }
 
-  private static final class Bucket {
+  private final class Bucket {
     double used;
-    long nanos = System.nanoTime();
+    long nanos = nanoClock.getAsLong();
   }
 }

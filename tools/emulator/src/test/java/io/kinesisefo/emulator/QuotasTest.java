@@ -3,6 +3,7 @@ package io.kinesisefo.emulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** A shard's two quotas for reading. */
@@ -22,14 +23,15 @@ class QuotasTest extends EmulatorFixture {
   }
 
   @Test
-  void aLargePollIsPaidForInFullBeforeTheNext() {
-    RateLimits limits = new RateLimits(Settings.aws());
-    long start = System.nanoTime();
-    assertThat(limits.tryRead("shard", 1000, 1100)).isTrue();
+  void eachLargePollIsPaidForInFullAndNoMore() {
+    AtomicLong millis = new AtomicLong();
+    RateLimits limits = new RateLimits(Settings.aws(), () -> millis.get() * 1_000_000);
 
-    until(() -> limits.tryRead("shard", 1000, 1));
-
-    assertThat(Duration.ofNanos(System.nanoTime() - start))
-        .isGreaterThanOrEqualTo(Duration.ofMillis(1100));
+    for (int poll = 0; poll < 3; poll++) {
+      assertThat(limits.tryRead("shard", 1000, 5000)).isTrue();
+      millis.addAndGet(4999);
+      assertThat(limits.tryRead("shard", 1000, 1)).isFalse();
+      millis.addAndGet(2);
+    }
   }
 }
