@@ -23,6 +23,9 @@ public final class StreamWindow {
   /** The most that a window widens by. Enough for a shard's full rate across the world. */
   private static final long MOST_EXTRA_BYTES = 2 << 20;
 
+  /** An event is asked for whole. One of this size fills a round trip without a wider window. */
+  private static final long LARGE_EVENT_BYTES = 768 << 10;
+
   private final ChannelHandlerContext connection;
   private final Http2LocalFlowController flow;
   private final Http2Stream stream;
@@ -87,7 +90,8 @@ public final class StreamWindow {
     // What Kinesis was allowed cannot be taken back, so a window changes only as fast as it is
     // read.
     long share = Math.min(MOST_EXTRA_BYTES, (extraBytes + allowance.freeBytes) / 2);
-    long change = Math.max(-step, Math.min(step, share - extraBytes));
+    long mostGrowth = step < LARGE_EVENT_BYTES ? step : 0;
+    long change = Math.max(-step, Math.min(mostGrowth, share - extraBytes));
     extraBytes += change;
     allowance.freeBytes -= change;
     long size = Math.min(Integer.MAX_VALUE / 2, initialBytes + extraBytes + applied - received);

@@ -46,6 +46,15 @@ class StreamWindowTest {
   }
 
   @Test
+  void staysNarrowForTheLargeEventsOfABacklog() throws Http2Exception {
+    Shard shard = new Shard();
+
+    shard.readEvent(1 << 20);
+
+    assertThat(shard.extraBytes()).isZero();
+  }
+
+  @Test
   void shardsThatBecomeBusyLaterGetAnEqualShare() throws Http2Exception {
     Shard first = new Shard();
     first.read(5_000_000);
@@ -95,7 +104,14 @@ class StreamWindowTest {
       window = new StreamWindow(context, flow, stream, allowance);
     }
 
+    /** In events of up to 100 KB. */
     void read(long bytes) {
+      for (long left = bytes; left > 0; left -= 100_000) {
+        readEvent(Math.min(left, 100_000));
+      }
+    }
+
+    void readEvent(long bytes) {
       requested += bytes;
       window.request(bytes);
       channel.runPendingTasks();
