@@ -38,11 +38,7 @@ public final class ConsumerClaims {
     }
     return Stream.concat(aStreams.arns.stream(), bStreams.arns.stream())
         .filter(stream -> aStreams.contains(stream) && bStreams.contains(stream))
-        .anyMatch(stream -> name(a, stream).equals(name(b, stream)));
-  }
-
-  private static String name(ConsumerConfig consumer, String streamArn) {
-    return consumer.nameOrArn(streamArn).replaceFirst(".*/consumer/(.*):.*", "$1");
+        .anyMatch(stream -> a.nameOn(stream).equals(b.nameOn(stream)));
   }
 
   /**

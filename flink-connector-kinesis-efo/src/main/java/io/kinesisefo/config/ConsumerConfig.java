@@ -3,10 +3,11 @@ package io.kinesisefo.config;
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_ARN;
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_LIFECYCLE;
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_NAME;
-import static io.kinesisefo.config.OptionValues.invalid;
+import static io.kinesisefo.config.keys.OptionValues.invalid;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.kinesisefo.KinesisEfoOptions.ConsumerLifecycle;
+import io.kinesisefo.config.keys.OptionValues;
 import io.kinesisefo.split.Arn;
 import java.io.Serializable;
 import java.util.Collections;
@@ -113,6 +114,11 @@ public final class ConsumerConfig implements Serializable {
   /** What a stream's consumer is looked up by. */
   public String nameOrArn(String streamArn) {
     return arns.getOrDefault(streamArn, name);
+  }
+
+  /** Its name on this stream, however the options give it. */
+  public String nameOn(String streamArn) {
+    return Arn.consumerName(nameOrArn(streamArn));
   }
 
   private static String parseName(OptionValues values) {

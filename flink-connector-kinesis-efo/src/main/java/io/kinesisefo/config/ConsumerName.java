@@ -2,7 +2,7 @@ package io.kinesisefo.config;
 
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_ARN;
 import static io.kinesisefo.KinesisEfoOptions.CONSUMER_NAME;
-import static io.kinesisefo.config.OptionValues.invalid;
+import static io.kinesisefo.config.keys.OptionValues.invalid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.flink.util.Preconditions.checkState;
 

@@ -2,11 +2,12 @@ package io.kinesisefo.config;
 
 import static io.kinesisefo.KinesisEfoOptions.REPLAY_RANGES;
 import static io.kinesisefo.KinesisEfoOptions.SHARD_POSITIONS;
-import static io.kinesisefo.config.OptionValues.invalid;
+import static io.kinesisefo.config.keys.OptionValues.invalid;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import io.kinesisefo.config.keys.OptionValues;
 import io.kinesisefo.split.Arn;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.split.SequenceNumbers;

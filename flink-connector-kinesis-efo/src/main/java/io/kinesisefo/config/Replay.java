@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.kinesisefo.KinesisEfoOptions.StopPosition;
+import io.kinesisefo.config.keys.OptionValues;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

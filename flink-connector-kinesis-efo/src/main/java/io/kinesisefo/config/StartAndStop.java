@@ -9,6 +9,7 @@ import static org.apache.flink.util.Preconditions.checkArgument;
 
 import io.kinesisefo.KinesisEfoOptions.StartPosition;
 import io.kinesisefo.KinesisEfoOptions.StopPosition;
+import io.kinesisefo.config.keys.OptionValues;
 import org.apache.flink.configuration.ConfigOption;
 
 /** Turns the start and stop options into times. A new kind of start or stop begins here. */

@@ -5,9 +5,10 @@ import static io.kinesisefo.KinesisEfoOptions.CONSUMER_ARN;
 import static io.kinesisefo.KinesisEfoOptions.REPLAY_RANGES;
 import static io.kinesisefo.KinesisEfoOptions.STREAM_ARN;
 import static io.kinesisefo.KinesisEfoOptions.STREAM_PATTERN;
-import static io.kinesisefo.config.OptionValues.invalid;
+import static io.kinesisefo.config.keys.OptionValues.invalid;
 import static org.apache.flink.util.Preconditions.checkArgument;
 
+import io.kinesisefo.config.keys.OptionValues;
 import io.kinesisefo.split.Arn;
 import java.io.Serializable;
 import java.util.LinkedHashSet;

@@ -9,7 +9,7 @@ import io.kinesisefo.enumerator.assigner.ReaderRegistry;
 import io.kinesisefo.enumerator.assigner.ShardLog;
 import io.kinesisefo.enumerator.assigner.ShardMover;
 import io.kinesisefo.enumerator.assigner.SplitAssigner;
-import io.kinesisefo.enumerator.discovery.Consumers;
+import io.kinesisefo.enumerator.consumer.Consumers;
 import io.kinesisefo.enumerator.discovery.StreamDiscovery;
 import io.kinesisefo.enumerator.graph.CheckpointTracker;
 import io.kinesisefo.enumerator.graph.Frontier;
@@ -126,7 +126,7 @@ public final class KinesisEfoEnumerator
     readersHaveState = restored != null;
     loop = new Loop(clock);
     Map<String, String> job = context.metricGroup().getAllVariables();
-    log = new SparingLog(loop, job, line -> {});
+    log = new SparingLog(loop, job, line -> {}).of(KinesisEfoEnumerator.class);
     shardLog = new ShardLog(log);
     FailureRules rules = new FailureRules(config, loop, log, random);
     metrics = new EnumeratorMetrics(context.metricGroup(), config);

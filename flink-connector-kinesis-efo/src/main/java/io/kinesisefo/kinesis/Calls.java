@@ -51,7 +51,9 @@ public final class Calls {
         rules.startupTimeoutMillis(),
         () -> {
           if (!listed) {
-            throw rules.startupTimedOut(subject, host.get(), lastFailure);
+            String missing = "No listing came from " + host.get();
+            throw new FlinkRuntimeException(
+                rules.startupTimedOut(subject, missing, lastFailure), lastFailure);
           }
         });
   }

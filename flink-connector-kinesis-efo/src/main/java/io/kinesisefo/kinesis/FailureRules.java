@@ -47,7 +47,7 @@ public final class FailureRules {
   public FailureRules(SourceConfig config, Loop loop, SparingLog log, Random random) {
     this.config = config;
     this.loop = loop;
-    this.log = log;
+    this.log = log.of(FailureRules.class);
     this.random = random;
   }
 
@@ -65,29 +65,16 @@ public final class FailureRules {
     return config.startupTimeoutMillis;
   }
 
-  /** The failure of a job none of whose shards has answered within source.startup.timeout. */
-  public FlinkRuntimeException neverAnswered(
-      Object subject, String host, @Nullable KinesisFailure last) {
-    return timedOut(subject, "No shard had an answer from " + host, last);
-  }
-
-  FlinkRuntimeException startupTimedOut(
-      Object subject, String host, @Nullable KinesisFailure last) {
-    return timedOut(subject, "No listing came from " + host, last);
-  }
-
-  private FlinkRuntimeException timedOut(
-      Object subject, String missing, @Nullable KinesisFailure last) {
-    return new FlinkRuntimeException(
-        String.format(
-            "Cannot read %s. %s within %s (source.startup.timeout). %s",
-            subject,
-            missing,
-            TimeUtils.formatWithHighestUnit(Duration.ofMillis(config.startupTimeoutMillis)),
-            last == null
-                ? FailureKind.RETRYABLE.remedy("", "")
-                : last.getMessage() + ". " + last.remedy()),
-        last);
+  /** Words the failure of a job that has waited for source.startup.timeout in vain. */
+  public String startupTimedOut(Object subject, String missing, @Nullable KinesisFailure last) {
+    return String.format(
+        "Cannot read %s. %s within %s (source.startup.timeout). %s",
+        subject,
+        missing,
+        TimeUtils.formatWithHighestUnit(Duration.ofMillis(config.startupTimeoutMillis)),
+        last == null
+            ? FailureKind.RETRYABLE.remedy("", "")
+            : last.getMessage() + ". " + last.remedy());
   }
 
   /** Counts replies in a row that all say the same thing. Three confirm it. */

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class SparingLog {
-  private static final Logger LOG = LoggerFactory.getLogger(SparingLog.class);
+
   private static final long INTERVAL_MILLIS = 30_000;
   private static final int LINES_PER_INTERVAL = 100;
 
@@ -24,8 +24,12 @@ public final class SparingLog {
    */
   private static final int LONGEST_MESSAGE = 8_000;
 
-  private final Map<String, Limit> recurring = new HashMap<>();
-  private final Map<String, Limit> series = new HashMap<>();
+  private final Logger logger;
+
+  // All the logs of one reader or enumerator share these.
+  private final Map<String, SparingLog> byName;
+  private final Map<String, Limit> recurring;
+  private final Map<String, Limit> series;
   private final Loop loop;
   private final String prefix;
   private final Consumer<Line> copies;
@@ -37,6 +41,10 @@ public final class SparingLog {
    * @param copies gets each line that is logged above DEBUG
    */
   public SparingLog(Loop loop, Map<String, String> variables, Consumer<Line> copies) {
+    logger = LoggerFactory.getLogger(SparingLog.class);
+    byName = new HashMap<>();
+    recurring = new HashMap<>();
+    series = new HashMap<>();
     this.loop = loop;
     this.copies = copies;
     String job = variables.get("<job_id>");
@@ -48,9 +56,28 @@ public final class SparingLog {
                 + (subtask == null ? "] " : ", subtask " + subtask + "] ");
   }
 
+  private SparingLog(SparingLog shared, String name) {
+    logger = LoggerFactory.getLogger(name);
+    byName = shared.byName;
+    recurring = shared.recurring;
+    series = shared.series;
+    loop = shared.loop;
+    prefix = shared.prefix;
+    copies = shared.copies;
+  }
+
+  /** A log under this class's name, with the same limits. */
+  public SparingLog of(Class<?> owner) {
+    return named(owner.getName());
+  }
+
+  private SparingLog named(String name) {
+    return byName.computeIfAbsent(name, unused -> new SparingLog(this, name));
+  }
+
   /** Logs at most one line of the topic in an interval. The next says how many were left out. */
   public void warn(String topic, String message) {
-    recur(new Line(Kind.RECURRING, topic, message, 0));
+    recur(line(Kind.RECURRING, topic, message, 0));
   }
 
   /**
@@ -59,31 +86,36 @@ public final class SparingLog {
    * @param topic what the lines tell of, as a plural that can follow that count
    */
   public void info(String topic, String message) {
-    add(new Line(Kind.INFO, topic, message, 0));
+    add(line(Kind.INFO, topic, message, 0));
   }
 
   /** The same for warnings of which each tells something new. */
   public void warnOfEach(String topic, String message) {
-    add(new Line(Kind.WARNING, topic, message, 0));
+    add(line(Kind.WARNING, topic, message, 0));
   }
 
   /** Logs a line that a subtask has logged. All subtasks share its topic's limit. */
   public void relay(int subtask, Line line) {
     String message = "Subtask " + subtask + ": " + line.message;
+    SparingLog log = named(line.logger);
     if (line.kind == Kind.RECURRING) {
-      recur(new Line(line.kind, "relayed " + line.topic, message, line.alike));
+      log.recur(log.line(line.kind, "relayed " + line.topic, message, line.alike));
     } else {
-      add(new Line(line.kind, line.topic, message, 0));
+      log.add(log.line(line.kind, line.topic, message, 0));
     }
+  }
+
+  private Line line(Kind kind, String topic, String message, long alike) {
+    return new Line(logger.getName(), kind, topic, message, alike);
   }
 
   private void recur(Line line) {
     Limit limit = recurring.computeIfAbsent(line.topic, unused -> new Limit());
     if (loop.now() < limit.intervalEnd) {
       limit.leftOut += 1 + line.alike;
-      LOG.debug("{}{}", prefix, line.message);
+      logger.debug("{}{}", prefix, line.message);
     } else {
-      write(new Line(line.kind, line.topic, line.message, line.alike + limit.leftOut));
+      write(line(line.kind, line.topic, line.message, line.alike + limit.leftOut));
       limit.restart(0);
     }
   }
@@ -98,7 +130,7 @@ public final class SparingLog {
       write(line);
       return;
     }
-    LOG.debug("{}{}", prefix, line.message);
+    logger.debug("{}{}", prefix, line.message);
     limit.last = line.message;
     if (limit.leftOut++ == 0) {
       loop.schedule(limit.intervalEnd - loop.now(), () -> summarize(line, limit));
@@ -109,16 +141,16 @@ public final class SparingLog {
   private void summarize(Line first, Limit limit) {
     String count = limit.leftOut + " more " + first.topic + " are logged at DEBUG. The last: ";
     // A topic of its own keeps the JobManager from taking a subtask's count for one more line.
-    write(new Line(first.kind, "counts of " + first.topic, count + limit.last, 0));
+    write(line(first.kind, "counts of " + first.topic, count + limit.last, 0));
     limit.restart(0);
   }
 
   private void write(Line line) {
     String count = line.alike == 0 ? "" : " (" + line.alike + " more alike)";
     if (line.kind == Kind.INFO) {
-      LOG.info("{}{}", prefix, line.message);
+      logger.info("{}{}", prefix, line.message);
     } else {
-      LOG.warn("{}{}{}", prefix, line.message, count);
+      logger.warn("{}{}{}", prefix, line.message, count);
     }
     copies.accept(line);
   }
@@ -134,6 +166,7 @@ public final class SparingLog {
   public static final class Line implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    private final String logger;
     private final Kind kind;
     private final String topic;
     private final String message;
@@ -141,7 +174,8 @@ public final class SparingLog {
     /** How many lines like it were left out. */
     private final long alike;
 
-    private Line(Kind kind, String topic, String message, long alike) {
+    private Line(String logger, Kind kind, String topic, String message, long alike) {
+      this.logger = logger;
       this.kind = kind;
       this.topic = topic;
       // Only warnings quote an exception.

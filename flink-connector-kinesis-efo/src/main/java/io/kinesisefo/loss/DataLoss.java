@@ -25,7 +25,7 @@ public final class DataLoss {
   public DataLoss(boolean fail, Counter events, SparingLog log) {
     this.fail = fail;
     this.events = events;
-    this.log = log;
+    this.log = log.of(DataLoss.class);
   }
 
   public void streamDeleted(String streamArn) {

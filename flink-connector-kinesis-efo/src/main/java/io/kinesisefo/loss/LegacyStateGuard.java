@@ -1,5 +1,6 @@
 package io.kinesisefo.loss;
 
+import io.kinesisefo.loop.Unsupported;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
@@ -8,8 +9,6 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.util.FlinkRuntimeException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Fails a job that gives this source the state of {@code FlinkKinesisConsumer}. While the legacy
@@ -21,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class LegacyStateGuard {
-  private static final Logger LOG = LoggerFactory.getLogger(LegacyStateGuard.class);
+
   private static final String LEGACY_LIST = "Kinesis-Stream-Shard-State";
 
   /** From a reader that has started: its operator has the legacy list. */
@@ -69,10 +68,9 @@ public final class LegacyStateGuard {
       OperatorStateStore store = ((AbstractStreamOperator<?>) outer).getOperatorStateBackend();
       return store.getRegisteredStateNames().contains(LEGACY_LIST);
     } catch (ReflectiveOperationException | RuntimeException e) {
-      // A test's context has no operator. Flink's own has, so a failure there means that it has
-      // moved.
+      // Only Flink's own context has an operator. A test's has none.
       if (context.getClass().getName().startsWith("org.apache.flink.streaming.")) {
-        LOG.warn("This version of Flink hides whether the state is FlinkKinesisConsumer's.", e);
+        throw Unsupported.flink("cannot see whether its state is FlinkKinesisConsumer's", e);
       }
       return false;
     }

@@ -41,7 +41,7 @@ public final class TrimCheck {
   public TrimCheck(Kinesis kinesis, Calls calls, SparingLog log, ShardSplit split) {
     this.kinesis = kinesis;
     this.calls = calls;
-    this.log = log;
+    this.log = log.of(TrimCheck.class);
     this.split = split;
   }
 

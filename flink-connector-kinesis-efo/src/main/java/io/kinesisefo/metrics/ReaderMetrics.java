@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
@@ -49,6 +48,8 @@ public final class ReaderMetrics {
   /** By split id: ended shards that stand in for the backlog of their waiting children. */
   private final Map<String, ShardMetrics> parents = new ConcurrentHashMap<>();
 
+  private final Map<ShardMetrics, ShardSplit> splits = new HashMap<>();
+
   /** By stream ARN. */
   private final Map<String, ShardGroups> groups = new HashMap<>();
 
@@ -76,9 +77,7 @@ public final class ReaderMetrics {
         Math.min(ShardMetrics.LONGEST_HEARTBEAT_MILLIS, config.stallTimeoutMillis)
             + (config.polling ? config.emptyPollIntervalMillis : 0);
     polledAt = clock.getAsLong();
-    unlisted =
-        new ShardMetrics(
-            clock, silenceMillis, Position.UNKNOWN, new Listener((shard, ended) -> {}));
+    unlisted = new ShardMetrics(clock, silenceMillis, Position.UNKNOWN, this);
     shards.add(unlisted);
     recordsIn = operator.getIOMetricGroup().getNumRecordsInCounter();
     bytesIn = operator.getIOMetricGroup().getNumBytesInCounter();
@@ -128,21 +127,12 @@ public final class ReaderMetrics {
 
   /** Registers a shard's metrics, until they are closed. */
   public ShardMetrics shard(ShardSplit split) {
-    ShardGroups stream =
-        groups.computeIfAbsent(split.streamArn(), arn -> new ShardGroups(source, arn));
-    Listener listener =
-        new Listener(
-            (shard, ended) -> {
-              if (stream.removeIsLast(shard)) {
-                groups.remove(split.streamArn());
-              }
-              if (ended && shard.arrivalRate.hasBegun()) {
-                parents.put(split.splitId(), shard);
-              }
-            });
     ShardMetrics shard =
-        new ShardMetrics(clock, silenceMillis, split.position().readUpToMillis(), listener);
-    stream.add(split.shard().id(), shard);
+        new ShardMetrics(clock, silenceMillis, split.position().readUpToMillis(), this);
+    groups
+        .computeIfAbsent(split.streamArn(), arn -> new ShardGroups(source, arn))
+        .add(split.shard().id(), shard);
+    splits.put(shard, split);
     shards.add(shard);
     return shard;
   }
@@ -157,6 +147,30 @@ public final class ReaderMetrics {
 
   public void resubscribed(Resubscription cause) {
     requireNonNull(resubscriptions.get(cause)).inc();
+  }
+
+  void fetched(long lagMillis) {
+    fetchLagMillis = Math.max(0, lagMillis);
+  }
+
+  /** What keeps the whole subtask from taking up batches, if anything does. */
+  @Nullable Condition holdUp() {
+    long recently = clock.getAsLong() - RECENT_MILLIS;
+    if (polledAt < recently) {
+      return Condition.BACK_PRESSURED;
+    }
+    return limitedAt > recently ? Condition.LIMITED : null;
+  }
+
+  void closed(ShardMetrics shard, boolean ended) {
+    shards.remove(shard);
+    ShardSplit split = splits.remove(shard);
+    if (split != null && requireNonNull(groups.get(split.streamArn())).removeIsLast(shard)) {
+      groups.remove(split.streamArn());
+    }
+    if (split != null && ended && shard.arrivalRate.hasBegun()) {
+      parents.put(split.splitId(), shard);
+    }
   }
 
   private Counter counter(String name) {
@@ -179,33 +193,5 @@ public final class ReaderMetrics {
 
   private LongSupplier max(ToLongFunction<ShardMetrics> value) {
     return () -> shards.stream().mapToLong(value).max().orElse(0);
-  }
-
-  private final class Listener implements ShardMetrics.Listener {
-    private final BiConsumer<ShardMetrics, Boolean> onClosed;
-
-    Listener(BiConsumer<ShardMetrics, Boolean> onClosed) {
-      this.onClosed = onClosed;
-    }
-
-    @Override
-    public void fetched(long lagMillis) {
-      fetchLagMillis = Math.max(0, lagMillis);
-    }
-
-    @Override
-    public @Nullable Condition holdUp() {
-      long recently = clock.getAsLong() - RECENT_MILLIS;
-      if (polledAt < recently) {
-        return Condition.BACK_PRESSURED;
-      }
-      return limitedAt > recently ? Condition.LIMITED : null;
-    }
-
-    @Override
-    public void closed(ShardMetrics shard, boolean ended) {
-      shards.remove(shard);
-      onClosed.accept(shard, ended);
-    }
   }
 }

@@ -6,9 +6,7 @@ import io.kinesisefo.split.Arn;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
 
 /**
  * The metric groups of one stream's shards, named as in Apache's connector so that dashboards
@@ -19,7 +17,6 @@ import org.slf4j.LoggerFactory;
  * open ones, the stream's group is closed and made anew.
  */
 final class ShardGroups {
-  private static final Logger LOG = LoggerFactory.getLogger(ShardGroups.class);
 
   private final Map<ShardMetrics, Map.Entry<String, MetricGroup>> open = new LinkedHashMap<>();
   private final MetricGroup source;
@@ -55,17 +52,10 @@ final class ShardGroups {
   }
 
   private static boolean close(MetricGroup group) {
-    if (group instanceof UnregisteredMetricsGroup) {
-      return false; // It keeps nothing.
+    boolean isRuntimes = group instanceof AbstractMetricGroup;
+    if (isRuntimes) {
+      ((AbstractMetricGroup<?>) group).close();
     }
-    try {
-      group.getClass().getMethod("close").invoke(group);
-      return true;
-    } catch (ReflectiveOperationException e) {
-      LOG.warn(
-          "This version of Flink cannot close a metric group, so an ended shard's metrics stay.",
-          e);
-      return false;
-    }
+    return isRuntimes;
   }
 }

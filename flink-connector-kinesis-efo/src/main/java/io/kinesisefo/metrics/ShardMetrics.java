@@ -38,7 +38,7 @@ public final class ShardMetrics {
   private final LongSupplier clock;
   private final long silenceMillis;
   private final long positionAgeMillis;
-  private final Listener listener;
+  private final ReaderMetrics subtask;
   private long recordsObserved;
   private boolean closed;
 
@@ -69,20 +69,10 @@ public final class ShardMetrics {
   /** On the service's clock: what has arrived since then is still to be emitted. */
   private volatile long emittedUpToMillis;
 
-  /** The subtask's metrics, which sum up those of its shards. */
-  interface Listener {
-    void fetched(long lagMillis);
-
-    /** What keeps the whole subtask from taking up batches, if anything does. */
-    @Nullable Condition holdUp();
-
-    void closed(ShardMetrics shard, boolean ended);
-  }
-
-  ShardMetrics(LongSupplier clock, long silenceMillis, long readUpToMillis, Listener listener) {
+  ShardMetrics(LongSupplier clock, long silenceMillis, long readUpToMillis, ReaderMetrics subtask) {
     this.clock = clock;
     this.silenceMillis = silenceMillis;
-    this.listener = listener;
+    this.subtask = subtask;
     startedAt = clock.getAsLong();
     lastBatchAt = startedAt;
     positionAgeMillis = readUpToMillis > 0 ? Math.max(0, lastBatchAt - readUpToMillis) : 0;
@@ -119,7 +109,7 @@ public final class ShardMetrics {
     if (!arrivalRate.hasBegun()) {
       observe(emittedUpToMillis);
     }
-    listener.fetched(delivery.receivedAt - lastArrival);
+    subtask.fetched(delivery.receivedAt - lastArrival);
   }
 
   /** The last record that was emitted arrived at this time. */
@@ -172,10 +162,10 @@ public final class ShardMetrics {
     }
     long silent = millisSinceEvent();
     if (waitsForBudget.getAsBoolean() || (emitting && silent > SLOW_MILLIS)) {
-      return requireNonNullElse(listener.holdUp(), Condition.BACK_PRESSURED);
+      return requireNonNullElse(subtask.holdUp(), Condition.BACK_PRESSURED);
     }
     if (silent > silenceMillis) {
-      return requireNonNullElse(listener.holdUp(), Condition.UNREACHABLE);
+      return requireNonNullElse(subtask.holdUp(), Condition.UNREACHABLE);
     }
     return reportedMillis < 0 ? Condition.STARTING : quiet ? Condition.QUIET : Condition.READING;
   }
@@ -189,7 +179,7 @@ public final class ShardMetrics {
     if (!closed) {
       closed = true;
       caughtUp = false;
-      listener.closed(this, ended);
+      subtask.closed(this, ended);
     }
   }
 

@@ -1,7 +1,9 @@
 package io.kinesisefo.reader;
 
 import io.kinesisefo.kinesis.WireRecord;
+import io.kinesisefo.reader.emit.Emitter;
 import io.kinesisefo.reader.limit.Limit;
+import io.kinesisefo.reader.position.Cursor;
 import io.kinesisefo.split.Position;
 import io.kinesisefo.wire.Aggregate;
 import java.util.List;

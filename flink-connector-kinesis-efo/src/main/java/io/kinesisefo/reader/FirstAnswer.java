@@ -6,6 +6,7 @@ import io.kinesisefo.kinesis.FailureRules;
 import io.kinesisefo.kinesis.Kinesis;
 import io.kinesisefo.kinesis.KinesisFailure;
 import io.kinesisefo.loop.Loop;
+import io.kinesisefo.reader.position.Cursor;
 import io.kinesisefo.split.ShardSplit;
 import io.kinesisefo.split.StreamInfo;
 import java.util.function.Consumer;
@@ -73,13 +74,13 @@ final class FirstAnswer {
     }
   }
 
-  private @Nullable String failure(String streamArn) {
+  private String failure(String streamArn) {
     if (stream == null) {
       return ("Cannot read " + streamArn + ". Its consumer was not ACTIVE within ")
           + "source.startup.timeout, and the JobManager's log says why. If the stream has all the "
           + "consumers that it is allowed, deregister one, or set source.reader.type to POLLING.";
     }
-    String host = kinesis.dataHost(stream.arn);
-    return rules.neverAnswered(stream.arn, host, lastFailure).getMessage();
+    String missing = "No shard had an answer from " + kinesis.dataHost(stream.arn);
+    return rules.startupTimedOut(stream.arn, missing, lastFailure);
   }
 }

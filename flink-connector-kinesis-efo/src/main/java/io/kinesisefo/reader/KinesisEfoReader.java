@@ -15,6 +15,8 @@ import io.kinesisefo.loop.Loop;
 import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.loss.LegacyStateGuard;
 import io.kinesisefo.metrics.ReaderMetrics;
+import io.kinesisefo.reader.emit.Emitter;
+import io.kinesisefo.reader.emit.RateLimiter;
 import io.kinesisefo.reader.feed.ByteBudget;
 import io.kinesisefo.reader.watermark.Watermarks;
 import io.kinesisefo.split.ShardSplit;

@@ -9,6 +9,7 @@ import io.kinesisefo.loss.DataLoss;
 import io.kinesisefo.loss.TrimCheck;
 import io.kinesisefo.metrics.ReaderMetrics;
 import io.kinesisefo.metrics.ShardMetrics;
+import io.kinesisefo.reader.emit.Emitter;
 import io.kinesisefo.reader.feed.ByteBudget;
 import io.kinesisefo.reader.feed.Feeds;
 import io.kinesisefo.reader.limit.Limit;

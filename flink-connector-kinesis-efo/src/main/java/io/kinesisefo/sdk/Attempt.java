@@ -2,7 +2,7 @@ package io.kinesisefo.sdk;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kinesisefo.sdk.http.RawBodyHttpClient;
+import io.kinesisefo.sdk.body.RawBodyHttpClient;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.kinesisefo.sdk;
 
-import io.kinesisefo.config.AwsOptions;
+import io.kinesisefo.config.aws.AwsOptions;
 import io.kinesisefo.split.Arn;
 import java.net.URI;
 import java.util.Locale;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.kinesisefo.kinesis.Batch;
 import io.kinesisefo.kinesis.Kinesis;
-import io.kinesisefo.sdk.http.BodyReceiver;
-import io.kinesisefo.sdk.http.StreamWindow;
+import io.kinesisefo.sdk.body.BodyReceiver;
+import io.kinesisefo.sdk.body.StreamWindow;
 import io.kinesisefo.wire.BatchDecoder;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

@@ -2,8 +2,8 @@ package io.kinesisefo.sdk;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.kinesisefo.config.AwsOptions;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.config.aws.AwsOptions;
 import io.kinesisefo.kinesis.KinesisFailure;
 import io.kinesisefo.sdk.credentials.Credentials;
 import io.kinesisefo.sdk.http.Transport;

@@ -3,7 +3,7 @@ package io.kinesisefo.sdk;
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.kinesis.Batch;
 import io.kinesisefo.kinesis.Kinesis;
-import io.kinesisefo.sdk.http.RawBodyHttpClient;
+import io.kinesisefo.sdk.body.RawBodyHttpClient;
 import io.kinesisefo.split.Arn;
 import io.kinesisefo.split.Shard;
 import io.kinesisefo.split.StartingPosition;

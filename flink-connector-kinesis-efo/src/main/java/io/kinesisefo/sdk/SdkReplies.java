@@ -129,22 +129,18 @@ final class SdkReplies {
 
   private static <T> T valid(@Nullable T value, Predicate<T> test, String field) {
     if (value == null || !test.test(value)) {
-      throw new BadReply(field);
+      throw missing(field);
     }
     return value;
   }
 
   private static void require(boolean present, String field) {
     if (!present) {
-      throw new BadReply(field);
+      throw missing(field);
     }
   }
 
-  private static final class BadReply extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    BadReply(String field) {
-      super("the reply has no valid " + field);
-    }
+  private static IllegalArgumentException missing(String field) {
+    return new IllegalArgumentException("the reply has no valid " + field);
   }
 }

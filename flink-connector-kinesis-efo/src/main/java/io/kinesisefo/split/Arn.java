@@ -10,7 +10,7 @@ public final class Arn {
   private static final Pattern FORM =
       Pattern.compile(
           "(arn:aws[a-z-]*:kinesis:([a-z0-9-]+):([0-9]{12}):stream/([\\w.-]{1,128}))"
-              + "(/consumer/[\\w.-]{1,128}:[0-9]+)?");
+              + "(?:/consumer/([\\w.-]{1,128}):[0-9]+)?");
 
   private final Matcher parts;
 
@@ -35,6 +35,11 @@ public final class Arn {
   public static boolean isConsumer(String text) {
     Matcher parts = FORM.matcher(text);
     return parts.matches() && parts.group(5) != null;
+  }
+
+  /** The name in a consumer's ARN. Any other text is taken for a name already. */
+  public static String consumerName(String nameOrArn) {
+    return isConsumer(nameOrArn) ? of(nameOrArn).parts.group(5) : nameOrArn;
   }
 
   public String streamArn() {

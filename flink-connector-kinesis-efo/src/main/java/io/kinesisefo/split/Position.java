@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.toUnmodifiableList;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** How far a shard has been emitted. All times are on the service's clock. */
+/**
+ * How far a shard has been emitted. Immutable: each change makes a copy. All times are on the
+ * service's clock.
+ */
 @Internal
 public final class Position implements Serializable {
   /** For a time that is not known. */
@@ -18,14 +22,14 @@ public final class Position implements Serializable {
 
   private static final long serialVersionUID = 1L;
 
-  private final long startMillis;
+  private long startMillis;
   private final @Nullable String lastSequenceNumber;
-  private final long lastArrivalMillis;
-  private final long subSequence;
-  private final @Nullable String continuation;
-  private final long readUpToMillis;
-  private final List<String> skips;
-  private final long quietMillis;
+  private long lastArrivalMillis;
+  private long subSequence;
+  private @Nullable String continuation;
+  private long readUpToMillis;
+  private List<String> skips = List.of();
+  private long quietMillis = UNKNOWN;
 
   public Position(
       long startMillis,
@@ -34,26 +38,6 @@ public final class Position implements Serializable {
       long subSequence,
       @Nullable String continuation,
       long readUpToMillis) {
-    this(
-        startMillis,
-        lastSequenceNumber,
-        lastArrivalMillis,
-        subSequence,
-        continuation,
-        readUpToMillis,
-        List.of(),
-        UNKNOWN);
-  }
-
-  private Position(
-      long startMillis,
-      @Nullable String lastSequenceNumber,
-      long lastArrivalMillis,
-      long subSequence,
-      @Nullable String continuation,
-      long readUpToMillis,
-      List<String> skips,
-      long quietMillis) {
     if (subSequence != WHOLE
         && (subSequence < 0 || lastSequenceNumber == null || continuation != null)) {
       throw new IllegalArgumentException("A sub-sequence number needs a record to lie in");
@@ -64,8 +48,6 @@ public final class Position implements Serializable {
     this.subSequence = subSequence;
     this.continuation = continuation;
     this.readUpToMillis = readUpToMillis;
-    this.skips = skips;
-    this.quietMillis = quietMillis;
   }
 
   /** Nothing is read yet. Time 0 stands for the shard's beginning. */
@@ -144,80 +126,49 @@ public final class Position implements Serializable {
   }
 
   public Position withStart(long millis) {
-    return new Position(
-        millis,
-        lastSequenceNumber,
-        lastArrivalMillis,
-        subSequence,
-        continuation,
-        readUpToMillis,
-        skips,
-        quietMillis);
+    return with(copy -> copy.startMillis = millis);
   }
 
   /** Dates the last record. The start time moves back to it, if it was later. */
   public Position withLastArrival(long millis) {
-    long start = Math.min(startMillis, millis);
-    return new Position(
-        start,
-        lastSequenceNumber,
-        millis,
-        subSequence,
-        continuation,
-        readUpToMillis,
-        skips,
-        quietMillis);
+    return withStart(Math.min(startMillis, millis)).with(copy -> copy.lastArrivalMillis = millis);
   }
 
   public Position withReadUpTo(long millis) {
-    return new Position(
-        startMillis,
-        lastSequenceNumber,
-        lastArrivalMillis,
-        subSequence,
-        continuation,
-        millis,
-        skips,
-        quietMillis);
+    return with(copy -> copy.readUpToMillis = millis);
   }
 
   public Position withContinuation(String number) {
-    return new Position(
-        startMillis,
-        lastSequenceNumber,
-        lastArrivalMillis,
-        WHOLE,
-        number,
-        readUpToMillis,
-        skips,
-        quietMillis);
+    return with(copy -> copy.subSequence = WHOLE).with(copy -> copy.continuation = number);
   }
 
   public Position withQuietAt(long millis) {
-    return new Position(
-        startMillis,
-        lastSequenceNumber,
-        lastArrivalMillis,
-        subSequence,
-        continuation,
-        readUpToMillis,
-        skips,
-        millis);
+    return with(copy -> copy.quietMillis = millis);
   }
 
   /** Keeps those of these {@link #skips} that are not behind it. */
   public Position withSkips(List<String> wanted) {
-    return wanted.isEmpty() && skips.isEmpty()
-        ? this
-        : new Position(
+    if (wanted.isEmpty() && skips.isEmpty()) {
+      return this;
+    }
+    List<String> ahead =
+        wanted.stream().filter(this::isAhead).distinct().collect(toUnmodifiableList());
+    return with(copy -> copy.skips = ahead);
+  }
+
+  private Position with(Consumer<Position> change) {
+    Position copy =
+        new Position(
             startMillis,
             lastSequenceNumber,
             lastArrivalMillis,
             subSequence,
             continuation,
-            readUpToMillis,
-            wanted.stream().filter(this::isAhead).distinct().collect(toUnmodifiableList()),
-            quietMillis);
+            readUpToMillis);
+    copy.skips = skips;
+    copy.quietMillis = quietMillis;
+    change.accept(copy);
+    return copy;
   }
 
   private boolean isAhead(String skip) {

@@ -1,5 +1,7 @@
 package io.kinesisefo.table;
 
+import io.kinesisefo.table.row.Metadata;
+import io.kinesisefo.table.row.Rows;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;

@@ -3,9 +3,11 @@ package io.kinesisefo.table;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.kinesisefo.KinesisEfoOptions;
-import io.kinesisefo.config.OptionSyntax;
+import io.kinesisefo.config.PayloadOptions;
 import io.kinesisefo.config.SourceConfig;
-import io.kinesisefo.deserializer.options.PayloadOptions;
+import io.kinesisefo.config.keys.OptionSyntax;
+import io.kinesisefo.table.row.BadRowRules;
+import io.kinesisefo.table.row.Rows;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

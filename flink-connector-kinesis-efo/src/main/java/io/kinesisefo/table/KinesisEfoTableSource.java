@@ -2,6 +2,7 @@ package io.kinesisefo.table;
 
 import io.kinesisefo.KinesisEfoSource;
 import io.kinesisefo.KinesisEfoSourceBuilder;
+import io.kinesisefo.table.row.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,7 @@ package io.kinesisefo.table;
 
 import static io.kinesisefo.KinesisEfoOptions.WATERMARK_DELAY;
 
+import io.kinesisefo.table.row.Rows;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.table.connector.source.DynamicTableSource;

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kinesisefo.deserializer.guard.DeadLetterCounter;
+import io.kinesisefo.deserializer.guard.GuardedCollector;
 import java.io.IOException;
 import java.text.ParseException;
 import java.time.Duration;
@@ -198,14 +198,19 @@ class DeadLettersTest {
     throw (E) exception;
   }
 
-  private final class Output extends ListCollector<Either<BadRecord, Integer>>
-      implements DeadLetterCounter {
-    Output() {
-      super(elements);
+  private final class Output extends GuardedCollector<Either<BadRecord, Integer>> {
+    @Override
+    protected void emit(Either<BadRecord, Integer> element) {
+      elements.add(element);
     }
 
     @Override
-    public void countDeadLetter() {
+    protected void onBadRecord(KinesisRecord record, Exception cause, int emitted) {
+      throw new AssertionError("A dead letter is no failure", cause);
+    }
+
+    @Override
+    protected void countDeadLetter() {
       counted++;
     }
   }

@@ -45,6 +45,14 @@ class SparingLogTest {
   }
 
   @Test
+  void aLineAndItsCopyGoUnderTheNameOfTheClassThatWroteIt() {
+    subtask(0).of(Loop.class).warn("name", "From the loop.");
+
+    assertThat(WARNINGS.loggersOf("From the loop."))
+        .containsExactly(Loop.class.getName(), Loop.class.getName());
+  }
+
+  @Test
   void aWarningThatQuotesAPayloadIsCut() {
     subtask(0).warnOfEach("payloads", "Payload " + "x".repeat(1 << 20));
 

@@ -21,8 +21,8 @@ import java.util.TreeMap;
 import org.apache.flink.util.function.FunctionUtils;
 
 /** A checkpoint. All of it goes through the production serializers. */
-final class Checkpoint {
-  final long id;
+public final class Checkpoint {
+  public final long id;
 
   /** Flink tells nobody when a savepoint completes, and no failover goes back to one. */
   boolean isSavepoint;
@@ -62,7 +62,7 @@ final class Checkpoint {
     return splits;
   }
 
-  List<ShardSplit> splits() {
+  public List<ShardSplit> splits() {
     List<ShardSplit> splits = new ArrayList<>();
     readers.keySet().forEach(subtask -> splits.addAll(splitsOf(subtask)));
     return splits;

@@ -16,8 +16,8 @@ import org.apache.flink.util.function.ThrowingRunnable;
  * An operator after a shuffle. Each subtask's output reaches it late but in order, and Flink's own
  * valve makes the joint watermark of them.
  */
-final class Downstream {
-  final Passage passage = new Passage();
+public final class Downstream {
+  public final Passage passage = new Passage();
 
   private final Simulation simulation;
   private final StatusWatermarkValve valve;
@@ -46,11 +46,11 @@ final class Downstream {
   }
 
   /** The watermarks that an operator has seen. */
-  final class Passage {
+  public final class Passage {
     /** Each with the time at which it came, on the service's clock. */
     private final NavigableMap<Long, Long> watermarks = new TreeMap<>();
 
-    long watermark() {
+    public long watermark() {
       return watermarks.isEmpty() ? Long.MIN_VALUE : watermarks.lastKey();
     }
 

@@ -24,8 +24,8 @@ import org.apache.flink.util.clock.ManualClock;
  * A subtask's outputs, which are Flink's own on the simulated clock, and the part that Flink's
  * source operator plays in watermark alignment.
  */
-final class EventTime {
-  final ReaderOutput<Integer> output;
+public final class EventTime {
+  public final ReaderOutput<Integer> output;
 
   /** The ids of the split outputs that exist. */
   final Set<String> outputs;

@@ -21,20 +21,20 @@ import org.apache.flink.util.function.FunctionUtils;
  * coordinator drives it. A barrier shares a lane with the enumerator's events, which makes those
  * part of the checkpoint. The readers' events have a lane of their own, so they are not.
  */
-final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
+public final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
   final int parallelism;
-  final Map<Integer, FakeTask> tasks = new TreeMap<>();
+  public final Map<Integer, FakeTask> tasks = new TreeMap<>();
 
   /** While false, a task that fails is not replaced. */
-  boolean hasSlots = true;
+  public boolean hasSlots = true;
 
   /** After a shuffle, it restarts with all the subtasks. */
-  Downstream downstream;
+  public Downstream downstream;
 
   private final Simulation simulation;
   private final Timeline time;
   private final Timeline.Lane thread;
-  private final KinesisEfoEnumerator enumerator;
+  final KinesisEfoEnumerator enumerator;
   private final Map<Integer, ReaderInfo> registered = new TreeMap<>();
 
   /** The attempts that the coordinator believes in, which may have failed by now. */
@@ -96,7 +96,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
     }
   }
 
-  void checkpoint() {
+  public void checkpoint() {
     snapshot(false);
   }
 
@@ -125,7 +125,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
   }
 
   /** Fails a task's region. After a shuffle that is every subtask, but never the enumerator. */
-  void failRegion(FakeTask task) {
+  public void failRegion(FakeTask task) {
     if (!simulation.scenario.hasShuffle) {
       failAlone(task);
     } else if (tasks.size() == parallelism && tasks.values().stream().noneMatch(t -> t.finished)) {
@@ -134,7 +134,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
     }
   }
 
-  void failAlone(FakeTask task) {
+  public void failAlone(FakeTask task) {
     if (task.finished) {
       return;
     }
@@ -162,7 +162,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
         });
   }
 
-  void fail() {
+  public void fail() {
     thread.closed = true;
     abortCheckpoint();
     enumerator.close();
@@ -172,7 +172,7 @@ final class FakeJob implements SplitEnumeratorContext<ShardSplit> {
     }
   }
 
-  void deploy(int subtask) {
+  public void deploy(int subtask) {
     time.after(
         time.latency(),
         () -> {

@@ -19,20 +19,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** One reader's or enumerator's client of the {@link World}. It checks the pace of their calls. */
-final class FakeKinesis implements Kinesis {
+public final class FakeKinesis implements Kinesis {
   private static final int PAGE = 4;
 
   /** How much time without records one poll crosses. */
   private static final long EMPTY_MILLIS_A_POLL = 600_000;
 
   final List<FakeSubscription> subscriptions = new ArrayList<>();
-  int polls;
+  public int polls;
   private final Map<String, Long> lastReadAt = new HashMap<>();
   private final List<Iterator> iterators = new ArrayList<>();
   private final Timeline time;
   private final World world;
 
-  FakeKinesis(Timeline time, World world) {
+  public FakeKinesis(Timeline time, World world) {
     this.time = time;
     this.world = world;
   }

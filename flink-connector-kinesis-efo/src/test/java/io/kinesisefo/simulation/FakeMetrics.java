@@ -19,19 +19,19 @@ public final class FakeMetrics extends UnregisteredMetricsGroup
   private final List<Gauge<Long>> pendingBytes = new ArrayList<>();
   private final List<Gauge<?>> buffers = new ArrayList<>();
 
-  long pendingRecords() {
+  public long pendingRecords() {
     return pendingRecords.stream().mapToLong(Gauge::getValue).sum();
   }
 
-  long pendingBytes() {
+  public long pendingBytes() {
     return pendingBytes.stream().mapToLong(Gauge::getValue).sum();
   }
 
-  long moves() {
+  public long moves() {
     return moves.stream().mapToLong(Counter::getCount).sum();
   }
 
-  long bufferedBytes() {
+  public long bufferedBytes() {
     return buffers.stream().mapToLong(gauge -> Math.abs((Long) gauge.getValue())).sum();
   }
 

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32;
 
 /** The service's end of a subscription. It sends real frames, cut anywhere, as demand allows. */
-final class FakeSubscription implements Kinesis.Subscription {
+public final class FakeSubscription implements Kinesis.Subscription {
 
   /** Each is a name's length, the name, type 7, a two-byte length and the value. */
   private static final byte[] HEADERS =

@@ -24,21 +24,21 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
 
 /** One attempt of a subtask: a production reader, driven as Flink's source operator drives it. */
-final class FakeTask {
+public final class FakeTask {
   final FakeJob job;
   final int subtask;
   final Timeline.Lane fromCoordinator;
   final Timeline.Lane toCoordinator;
   final KinesisEfoReader<Integer> reader;
-  final FakeKinesis kinesis;
+  public final FakeKinesis kinesis;
 
   /** What it has emitted that no completed checkpoint covers, in order. */
   final List<Item> uncommitted = new ArrayList<>();
 
-  final EventTime eventTime;
+  public final EventTime eventTime;
   boolean finished;
   final Downstream.Channel channel;
-  long blockedUntil;
+  public long blockedUntil;
 
   private final Timeline time;
   private final Simulation simulation;
@@ -125,7 +125,7 @@ final class FakeTask {
         + (" with " + outputs() + ", paused " + eventTime.paused + ", " + conditions());
   }
 
-  List<Condition> conditions() {
+  public List<Condition> conditions() {
     return Fields.<Map<String, ?>>read(reader, "shards").values().stream()
         .map(shard -> Fields.<ShardMetrics>read(shard, "metrics").condition())
         .collect(toList());

@@ -3,11 +3,11 @@ package io.kinesisefo.simulation;
 import java.lang.reflect.Field;
 
 /** Looks at what Flink and the reader keep to themselves. */
-final class Fields {
+public final class Fields {
   private Fields() {}
 
   @SuppressWarnings("unchecked")
-  static <T> T read(Object owner, String... path) {
+  public static <T> T read(Object owner, String... path) {
     Object value = owner;
     try {
       for (String name : path) {

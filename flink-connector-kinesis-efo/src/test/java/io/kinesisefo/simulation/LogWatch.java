@@ -1,6 +1,6 @@
 package io.kinesisefo.simulation;
 
-import io.kinesisefo.loop.SparingLog;
+import io.kinesisefo.loss.DataLoss;
 import java.util.function.Consumer;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
@@ -9,12 +9,12 @@ import org.apache.logging.log4j.core.appender.AbstractAppender;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.config.Property;
 
-/** Hands each simulation the warnings of its own thread. */
+/** Hands each simulation the warnings of data loss on its own thread. */
 final class LogWatch extends AbstractAppender {
   private static final ThreadLocal<Consumer<String>> LISTENER =
       ThreadLocal.withInitial(() -> message -> {});
   private static final LogWatch INSTANCE = new LogWatch();
-  private static final String LOGGER = SparingLog.class.getName();
+  private static final String LOGGER = DataLoss.class.getName();
 
   private LogWatch() {
     super("simulation", null, null, true, Property.EMPTY_ARRAY);

@@ -5,16 +5,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A shard's two quotas for reading, counted in records, and what has been read through each. */
-final class Quotas {
+public final class Quotas {
   /** For subscriptions, and as much again for polls. 0 means no limit. */
-  int recordsPerSecond;
+  public int recordsPerSecond;
 
   /** If it is set, every poll is refused with this error. */
-  String pollError;
+  public String pollError;
 
-  long eventRecords;
-  long polledRecords;
-  int refusedPolls;
+  public long eventRecords;
+  public long polledRecords;
+  public int refusedPolls;
 
   private final Map<Log, Long> eventsPaidAt = new HashMap<>();
   private final Map<Log, Long> pollsPaidAt = new HashMap<>();

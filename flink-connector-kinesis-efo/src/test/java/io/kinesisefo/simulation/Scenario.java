@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import org.apache.flink.api.connector.source.SourceEvent;
 
 /** A seed's options, and the records that they ask for, worked out from the world alone. */
-final class Scenario {
+public final class Scenario {
   /** LATEST errs early by the Date header's rounding and by how late the answer comes. */
   private static final long LATEST_SLACK_MILLIS = 5_000;
 
@@ -30,20 +30,20 @@ final class Scenario {
 
   boolean hasShuffle;
   boolean hasCheckpoints = true;
-  boolean isUnaligned;
-  boolean hasUsersWatermarks;
-  Duration idleness;
+  public boolean isUnaligned;
+  public boolean hasUsersWatermarks;
+  public Duration idleness;
 
   /** Whether the user's watermarks come with each record, so that a pause falls inside a batch. */
-  boolean isPunctuated;
+  public boolean isPunctuated;
 
   /** Of watermark alignment, if it is positive. */
-  long driftMillis;
+  public long driftMillis;
 
   long watermarkIntervalMillis = 200;
 
   /** If it is not negative, the job takes exactly this long for each record. */
-  int recordCostMillis = -1;
+  public int recordCostMillis = -1;
 
   /** The job starts at the oldest record of a backlog that is about a day old. */
   boolean startsAtTheHorizon;
@@ -76,7 +76,7 @@ final class Scenario {
   }
 
   /** Changes an option, from the next start on. */
-  void set(String key, String value) {
+  public void set(String key, String value) {
     options.put(key, value);
     config = SourceConfig.build(options, builtAt, false);
   }

@@ -4,6 +4,7 @@ import static io.kinesisefo.simulation.Model.check;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import io.kinesisefo.enumerator.graph.FrontierCheck;
 import io.kinesisefo.enumerator.graph.ShardState;
 import io.kinesisefo.enumerator.graph.ShardStatus;
 import io.kinesisefo.enumerator.graph.StreamState;
@@ -22,21 +23,21 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /** One seed: a storm of writes, reshards and faults, then a calm in which all must come right. */
-final class Simulation {
+public final class Simulation {
   private static final long CATCH_UP_MILLIS = 1_200_000;
 
   /** How long after a record was written its shard may still pass for quiet. */
   private static final long STALE_QUIET_MILLIS = 20_000;
 
-  final Timeline time;
-  final World world;
-  final Scenario scenario;
+  public final Timeline time;
+  public final World world;
+  public final Scenario scenario;
   final Model model;
-  final FakeMetrics metrics = new FakeMetrics();
-  FakeJob job;
-  Checkpoint completed;
+  public final FakeMetrics metrics = new FakeMetrics();
+  public FakeJob job;
+  public Checkpoint completed;
   long lastCheckpointId;
-  int lateRecords;
+  public int lateRecords;
 
   private final Losses losses;
   private Checkpoint lastInspected;
@@ -49,7 +50,7 @@ final class Simulation {
   /** A seed has at most one of: downtime beyond retention, a deleted stream, a takeover. */
   private boolean hadUpheaval;
 
-  Simulation(long seed) {
+  public Simulation(long seed) {
     time = new Timeline(seed);
     world = new World(time);
     scenario = new Scenario(time);
@@ -78,6 +79,7 @@ final class Simulation {
       time.run(time.between(0, 1200));
       disturb();
       checkMemory();
+      FrontierCheck.verify(job.enumerator);
     }
     world.stormy = false;
     scenario.calm();
@@ -125,7 +127,7 @@ final class Simulation {
     promisesNoneLate = scenario.config.makesWatermarks() || scenario.config.streams.pattern == null;
   }
 
-  void start(int parallelism) {
+  public void start(int parallelism) {
     if (completed == null) {
       scenario.startWithoutState(world);
     } else if (parallelism != job.parallelism) {
@@ -238,7 +240,7 @@ final class Simulation {
         });
   }
 
-  void restart() {
+  public void restart() {
     job.fail();
     if (scenario.config.replay == null && time.chance(25)) {
       scenario.set("source.reader.type", scenario.config.polling ? "EFO" : "POLLING");
@@ -330,7 +332,7 @@ final class Simulation {
     }
   }
 
-  void catchUp(String when, Predicate<Item> among) {
+  public void catchUp(String when, Predicate<Item> among) {
     if (!time.runUntil(() -> model.firstMissing(among) == null, CATCH_UP_MILLIS)) {
       throw new AssertionError(model.firstMissing(among) + " never came " + when);
     }
@@ -346,7 +348,7 @@ final class Simulation {
   }
 
   /** Counts at the service's end, so it does not rest on the reader's own accounts. */
-  void checkMemory() {
+  public void checkMemory() {
     for (FakeTask task : job.tasks.values()) {
       long bytes = 0;
       long largest = 0;

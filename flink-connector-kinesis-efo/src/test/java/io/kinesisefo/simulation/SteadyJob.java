@@ -6,23 +6,23 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A simulated job without faults, whose shards get records at rates that a test chooses. */
-final class SteadyJob {
-  static final long SECOND = 1000;
-  static final long MINUTE = 60 * SECOND;
+public final class SteadyJob {
+  public static final long SECOND = 1000;
+  public static final long MINUTE = 60 * SECOND;
 
-  final Simulation simulation = new Simulation(1);
-  final Timeline time = simulation.time;
-  final World world = simulation.world;
-  final Scenario scenario = simulation.scenario;
-  final Stream stream;
+  public final Simulation simulation = new Simulation(1);
+  public final Timeline time = simulation.time;
+  public final World world = simulation.world;
+  public final Scenario scenario = simulation.scenario;
+  public final Stream stream;
 
   /** Records a second, by key. Each of the first shards has one key. */
-  final double[] rates;
+  public final double[] rates;
 
   /** The keys that go to another stream than the first. */
-  final Map<Integer, Stream> elsewhere = new HashMap<>();
+  public final Map<Integer, Stream> elsewhere = new HashMap<>();
 
-  SteadyJob(int shards) {
+  public SteadyJob(int shards) {
     world.stormy = false;
     world.keys = shards;
     world.mostRecordsInEvent = 1000;
@@ -37,42 +37,42 @@ final class SteadyJob {
   }
 
   /** Starts the job and the writing, with a checkpoint every two seconds. */
-  SteadyJob start(int parallelism) {
+  public SteadyJob start(int parallelism) {
     simulation.start(parallelism);
     write(new double[rates.length]);
     simulation.keepCheckpointing(() -> 2 * SECOND);
     return this;
   }
 
-  SteadyJob startWithoutCheckpoints(int parallelism) {
+  public SteadyJob startWithoutCheckpoints(int parallelism) {
     scenario.hasCheckpoints = false;
     return start(parallelism);
   }
 
-  void backlog(int key, int records) {
+  public void backlog(int key, int records) {
     for (int i = 0; i < records; i++) {
       stream.write(key, 1);
       time.run(1);
     }
   }
 
-  long unread() {
+  public long unread() {
     return world.items.size() - emitted();
   }
 
-  long emitted() {
+  public long emitted() {
     return world.items.stream().filter(item -> item.emittedBy != null).count();
   }
 
   /** The records a second that the job emits in the next while. */
-  double emitRateOver(long millis) {
+  public double emitRateOver(long millis) {
     long before = emitted();
     time.run(millis);
     return (emitted() - before) * 1000.0 / millis;
   }
 
   /** What arrives for each subtask, in records a second, by who emitted each key's last record. */
-  double[] loads() {
+  public double[] loads() {
     int[] subtaskOfKey = new int[rates.length];
     for (Item item : world.items) {
       Timeline.runIf(item.emittedBy != null, () -> subtaskOfKey[item.key] = item.emittedBy.subtask);

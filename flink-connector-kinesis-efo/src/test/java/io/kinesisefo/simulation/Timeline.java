@@ -8,30 +8,30 @@ import java.util.Random;
 import java.util.function.BooleanSupplier;
 
 /** Simulated time and chance. Everything that happens is a task here, and runs in one thread. */
-final class Timeline {
-  final Random random;
-  long now = 1_700_000_000_000L;
+public final class Timeline {
+  public final Random random;
+  public long now = 1_700_000_000_000L;
 
   private final PriorityQueue<Task> tasks =
       new PriorityQueue<>(
           Comparator.<Task>comparingLong(t -> t.at).thenComparingLong(t -> t.order));
 
   /** If it is not negative, every message takes exactly this long. */
-  int fixedLatencyMillis = -1;
+  public int fixedLatencyMillis = -1;
 
   private long order;
 
-  Timeline(long seed) {
+  public Timeline(long seed) {
     // Neighbouring seeds would otherwise begin with nearly the same numbers.
     random = new Random(seed * 0x9E3779B97F4A7C15L);
   }
 
-  void after(long millis, Runnable action) {
+  public void after(long millis, Runnable action) {
     tasks.add(new Task(now + millis, order++, action));
   }
 
   /** Returns whether the condition came true in time. It is asked once a simulated second. */
-  boolean runUntil(BooleanSupplier condition, long limitMillis) {
+  public boolean runUntil(BooleanSupplier condition, long limitMillis) {
     long end = now + limitMillis;
     while (now < end && !condition.getAsBoolean()) {
       run(1000);
@@ -39,7 +39,7 @@ final class Timeline {
     return condition.getAsBoolean();
   }
 
-  void run(long millis) {
+  public void run(long millis) {
     long end = now + millis;
     int atThisInstant = 0;
     while (!tasks.isEmpty() && tasks.peek().at <= end) {
@@ -73,7 +73,7 @@ final class Timeline {
   }
 
   /** A clock for one reader or enumerator, whose timers end with it. */
-  Clock clock() {
+  public Clock clock() {
     return new Clock() {
       private boolean closed;
 

@@ -1,19 +1,19 @@
 package io.kinesisefo.simulation;
 
 /** One answer to each open question about Kinesis. The source must be right under all of them. */
-final class Unknowns {
+public final class Unknowns {
   boolean expiredShardsLinger;
   boolean refusesTrimmedNumbers;
   boolean cancelFreesShard;
   boolean continuationsSortLow;
-  boolean zeroLagWithRecords;
-  boolean closedShardsLagFromTheirEnd;
+  public boolean zeroLagWithRecords;
+  public boolean closedShardsLagFromTheirEnd;
 
   /** As LocalStack does: a quiet shard's continuation number is 0, which is then not found. */
   boolean zeroContinuations;
 
   /** As some older emulators do: neither feed names a closed shard's children. */
-  boolean neverNamesChildren;
+  public boolean neverNamesChildren;
 
   void choose(Timeline time) {
     expiredShardsLinger = time.chance(50);

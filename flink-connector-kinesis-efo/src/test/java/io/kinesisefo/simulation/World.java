@@ -15,44 +15,44 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** What the simulated Kinesis holds. */
-final class World {
+public final class World {
   static final long RETENTION_MILLIS = 24 * 3_600_000L;
 
   long retentionMillis = RETENTION_MILLIS;
 
   /** How many partition keys there are, and so the most shards that a stream can have. */
-  int keys = 12;
+  public int keys = 12;
 
-  final Unknowns unknowns = new Unknowns();
-  final Quotas quotas = new Quotas();
+  public final Unknowns unknowns = new Unknowns();
+  public final Quotas quotas = new Quotas();
 
   /** Whether records are trimmed as soon as they are old enough, and not only when a test says. */
   boolean trimsPromptly;
 
-  int recordBytes = 4;
-  int mostRecordsInEvent = 5;
+  public int recordBytes = 4;
+  public int mostRecordsInEvent = 5;
   int mostBytesInChunk = 200;
 
   /** How many wrong replies each subject has had. */
   private final Map<String, Integer> wrongReplies = new HashMap<>();
 
-  final Map<String, Stream> streams = new TreeMap<>();
+  public final Map<String, Stream> streams = new TreeMap<>();
 
   /** Every user record, by the id in its payload. */
-  final List<Item> items = new ArrayList<>();
+  public final List<Item> items = new ArrayList<>();
 
   /** How far the service's clock is ahead of the job's. */
-  long skewMillis;
+  public long skewMillis;
 
   /** Whether calls and subscriptions fail now and then. */
-  boolean stormy = true;
+  public boolean stormy = true;
 
-  boolean expectsDeregistering;
+  public boolean expectsDeregistering;
 
   private final Timeline time;
   private long number = 1_000_000_000;
 
-  World(Timeline time) {
+  public World(Timeline time) {
     this.time = time;
   }
 
@@ -60,7 +60,7 @@ final class World {
     return "arn:aws:kinesis:us-east-1:123456789012:stream/s" + index;
   }
 
-  long now() {
+  public long now() {
     return time.now + skewMillis;
   }
 
@@ -85,12 +85,12 @@ final class World {
     return log;
   }
 
-  Stream create(int shards) {
+  public Stream create(int shards) {
     return create(arn(streams.size()), shards);
   }
 
   /** It takes the place of any stream with this ARN. */
-  Stream create(String arn, int shards) {
+  public Stream create(String arn, int shards) {
     Stream stream = new Stream(arn);
     for (int i = 0; i < shards; i++) {
       stream.add(i * keys / shards, (i + 1) * keys / shards);
@@ -103,13 +103,14 @@ final class World {
     return streams.values().stream().flatMap(stream -> stream.logs.stream()).collect(toList());
   }
 
-  final class Stream {
-    final String arn;
+  /** A stream with its shards and its consumer. */
+  public final class Stream {
+    public final String arn;
     final long createdMillis = date();
-    final List<Log> logs = new ArrayList<>();
-    String consumerArn;
-    long consumerActiveAt;
-    boolean hasAllConsumers;
+    public final List<Log> logs = new ArrayList<>();
+    public String consumerArn;
+    public long consumerActiveAt;
+    public boolean hasAllConsumers;
     boolean deleted;
     boolean isRecreated;
     private final Map<Integer, Item> lastByKey = new HashMap<>();
@@ -124,18 +125,18 @@ final class World {
       return index < logs.size() ? trimmed(logs.get(index)) : null;
     }
 
-    void delete() {
+    public void delete() {
       deleted = true;
       logs.forEach(log -> log.trimBefore(Long.MAX_VALUE));
       logs.forEach(Log::changed);
     }
 
     /** Writes a plain record, a large one or an aggregate. */
-    void write() {
+    public void write() {
       write(time.random.nextInt(keys), time.chance(20) ? time.between(2, 5) : 1);
     }
 
-    void write(int key, int userRecords) {
+    public void write(int key, int userRecords) {
       Log log =
           logs.stream()
               .filter(Log::isOpen)
@@ -178,7 +179,7 @@ final class World {
           .collect(toList());
     }
 
-    void add(int from, int to, Log... parents) {
+    public void add(int from, int to, Log... parents) {
       Log log = new Log(this, from, to, keys, List.of(parents));
       logs.add(log);
       for (Log parent : parents) {
@@ -190,14 +191,14 @@ final class World {
   }
 
   /** A shard. */
-  static final class Log {
+  public static final class Log {
     final Stream stream;
-    final Shard shard;
+    public final Shard shard;
     final int from;
     final int to;
     final List<Log> parents;
     final List<Log> children = new ArrayList<>();
-    final List<Stored> records = new ArrayList<>();
+    public final List<Stored> records = new ArrayList<>();
 
     /** The numbers that it has given out, each with the index of the record that follows it. */
     final Map<String, Integer> numbers = new HashMap<>();
@@ -206,7 +207,7 @@ final class World {
     boolean expired;
 
     /** It is listed, but no read finds it. */
-    boolean isUnreadable;
+    public boolean isUnreadable;
 
     /** The next listing leaves it out. */
     boolean missesListing;
@@ -214,7 +215,7 @@ final class World {
     /** How many records have been trimmed. */
     int trimmed;
 
-    FakeSubscription subscription;
+    public FakeSubscription subscription;
     long subscribedAt;
 
     Log(Stream stream, int from, int to, int keys, List<Log> parents) {
@@ -268,7 +269,7 @@ final class World {
   }
 
   /** A Kinesis record. */
-  static final class Stored implements WireRecord {
+  public static final class Stored implements WireRecord {
     final List<Item> items = new ArrayList<>();
     private final String number;
     private final long arrivalMillis;
@@ -306,20 +307,20 @@ final class World {
   }
 
   /** A user record, and what has become of it. */
-  static final class Item {
+  public static final class Item {
     final int id;
     final int key;
     final Log log;
-    final Stored stored;
+    public final Stored stored;
     final Item previousOfKey;
 
     /** The attempt whose emitting of it still counts, if any. */
-    FakeTask emittedBy;
+    public FakeTask emittedBy;
 
     /** The attempts that emitted it and then failed alone. */
     final List<FakeTask> undoneBy = new ArrayList<>(0);
 
-    long emittedMillis;
+    public long emittedMillis;
     boolean committed;
     boolean trimmed;
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Collects what the connector logs at WARN and above while a test class runs. */
 public final class Warnings extends AbstractAppender
     implements BeforeAllCallback, AfterAllCallback {
-  private final Queue<String> messages = new ConcurrentLinkedQueue<>();
+  private final Queue<LogEvent> events = new ConcurrentLinkedQueue<>();
   private final Level level;
   private Level before;
 
@@ -33,12 +34,20 @@ public final class Warnings extends AbstractAppender
   }
 
   public List<String> mentioning(String text) {
-    return messages.stream().filter(message -> message.contains(text)).collect(toList());
+    return with(text).map(event -> event.getMessage().getFormattedMessage()).collect(toList());
+  }
+
+  public List<String> loggersOf(String text) {
+    return with(text).map(LogEvent::getLoggerName).collect(toList());
+  }
+
+  private Stream<LogEvent> with(String text) {
+    return events.stream().filter(event -> event.getMessage().getFormattedMessage().contains(text));
   }
 
   @Override
   public void append(LogEvent event) {
-    messages.add(event.getMessage().getFormattedMessage());
+    events.add(event.toImmutable());
   }
 
   @Override
@@ -55,7 +64,7 @@ public final class Warnings extends AbstractAppender
   public void afterAll(ExtensionContext context) {
     logger().removeAppender(getName());
     configure(before, true);
-    messages.clear();
+    events.clear();
   }
 
   private static void configure(Level level, boolean toConsole) {

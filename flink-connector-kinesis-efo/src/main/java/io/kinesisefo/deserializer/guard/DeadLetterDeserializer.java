@@ -51,8 +51,8 @@ public abstract class DeadLetterDeserializer<T, E> implements Sturdy<E> {
 
       @Override
       protected void onBadRecord(KinesisRecord part, Exception cause, int emitted) {
-        if (out instanceof DeadLetterCounter) {
-          ((DeadLetterCounter) out).countDeadLetter();
+        if (out instanceof GuardedCollector) {
+          ((GuardedCollector<E>) out).countDeadLetter();
         }
         out.collect(bad(part, describe(cause), emitted));
       }

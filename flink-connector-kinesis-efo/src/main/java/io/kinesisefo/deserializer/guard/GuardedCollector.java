@@ -25,6 +25,9 @@ public abstract class GuardedCollector<T> implements Collector<T> {
   /** Deals with a record that the deserializer threw for, after it had emitted so many values. */
   protected abstract void onBadRecord(KinesisRecord record, Exception cause, int emitted);
 
+  /** No exception tells the reader's guard of a record that became a dead letter, so this does. */
+  protected void countDeadLetter() {}
+
   /** {@link Parts} calls this again from within, for each part that can be bad alone. */
   public final void deserialize(KinesisDeserializer<T> deserializer, KinesisRecord record) {
     KinesisRecord outer = current;

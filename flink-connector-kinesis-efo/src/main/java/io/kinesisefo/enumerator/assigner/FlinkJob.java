@@ -1,5 +1,6 @@
 package io.kinesisefo.enumerator.assigner;
 
+import io.kinesisefo.loop.Unsupported;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.apache.flink.annotation.Internal;
@@ -15,6 +16,7 @@ import org.slf4j.LoggerFactory;
 @Internal
 public final class FlinkJob {
   private static final Logger LOG = LoggerFactory.getLogger(FlinkJob.class);
+
   private static final String HYBRID_PACKAGE = "org.apache.flink.connector.base.source.hybrid";
 
   /** How a job checkpoints. */
@@ -38,8 +40,7 @@ public final class FlinkJob {
     try {
       return (SplitEnumeratorContext<?>) read(context, "realContext");
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(
-          "The Kinesis source cannot be a part of this Flink version's HybridSource.", e);
+      throw Unsupported.flink("cannot be a part of this HybridSource", e);
     }
   }
 
@@ -64,6 +65,7 @@ public final class FlinkJob {
           ? Checkpointing.UNALIGNED
           : Checkpointing.ALIGNED;
     } catch (ReflectiveOperationException e) {
+
       if (context.currentParallelism() > 1) {
         LOG.warn(
             "Cannot tell how the job checkpoints ({}). A merge's child waits for a checkpoint unless"

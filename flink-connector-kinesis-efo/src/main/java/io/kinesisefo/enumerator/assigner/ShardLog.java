@@ -21,7 +21,7 @@ public final class ShardLog {
   private final SparingLog log;
 
   public ShardLog(SparingLog log) {
-    this.log = log;
+    this.log = log.of(ShardLog.class);
   }
 
   void assigned(ShardSplit split, int subtask) {

@@ -30,8 +30,7 @@ import org.apache.flink.annotation.Internal;
  * Brings the readers in line with the shard graphs. It starts the shards that may start, releases
  * those whose children are in place, and ends a bounded read. It works from the state, and not from
  * what has just happened, so the order of events does not matter. A step looks only at what has
- * changed, so whatever changes a stream or a shard must tell the discovery or the {@link Frontier}.
- * Coordinator thread only.
+ * changed, which the discovery and the {@link Frontier} keep track of. Coordinator thread only.
  */
 @Internal
 public final class SplitAssigner {
@@ -79,7 +78,7 @@ public final class SplitAssigner {
     this.mover = mover;
     this.checkpoints = checkpoints;
     this.metrics = metrics;
-    this.log = log;
+    this.log = log.of(SplitAssigner.class);
     shardLog = new ShardLog(log);
     guide = new WatermarkGuide(config, discovery, frontier, readers);
     waitForCheckpoint = new WaitTimer(loop);

@@ -1,5 +1,6 @@
 package io.kinesisefo.enumerator.discovery;
 
+import io.kinesisefo.enumerator.consumer.Consumers;
 import io.kinesisefo.split.Position;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.enumerator.consumer.Consumers;
 import io.kinesisefo.enumerator.graph.CheckpointTracker;
 import io.kinesisefo.enumerator.graph.Frontier;
 import io.kinesisefo.enumerator.graph.StreamStart;
 import io.kinesisefo.enumerator.graph.StreamState;
 import io.kinesisefo.enumerator.graph.Takeover;
+import io.kinesisefo.kinesis.CallPacer;
 import io.kinesisefo.kinesis.Calls;
 import io.kinesisefo.kinesis.FailureRules;
 import io.kinesisefo.kinesis.Kinesis;
@@ -99,7 +101,7 @@ public final class StreamDiscovery {
     this.kinesis = kinesis;
     this.rules = rules;
     this.loop = loop;
-    this.log = log;
+    this.log = log.of(StreamDiscovery.class);
     this.dataLoss = dataLoss;
     this.frontier = frontier;
     this.checkpoints = checkpoints;

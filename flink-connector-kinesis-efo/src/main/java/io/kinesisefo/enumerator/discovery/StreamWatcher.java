@@ -1,6 +1,8 @@
 package io.kinesisefo.enumerator.discovery;
 
+import io.kinesisefo.enumerator.consumer.ConsumerRegistration;
 import io.kinesisefo.enumerator.discovery.Look.Verdict;
+import io.kinesisefo.kinesis.CallPacer;
 import io.kinesisefo.kinesis.Calls;
 import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.FailureRules.Backoff;

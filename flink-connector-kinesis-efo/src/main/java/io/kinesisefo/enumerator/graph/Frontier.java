@@ -14,9 +14,10 @@ import java.util.Set;
 import org.apache.flink.annotation.Internal;
 
 /**
- * The shards of all streams that need something done, sorted by what that is. The graphs keep it up
- * to date one shard at a time, so a step costs only as much as there is to do, however many shards,
- * streams and subtasks there are. Coordinator thread only.
+ * The shards of all streams that need something done, sorted by what that is. {@link #update}
+ * derives every set from a shard's state, and each change of a shard calls it. So a step costs only
+ * as much as there is to do, however many shards, streams and subtasks there are. Coordinator
+ * thread only.
  */
 @Internal
 public final class Frontier {
@@ -121,7 +122,7 @@ public final class Frontier {
     for (TrackedShard shard = queue.poll(); shard != null; shard = queue.poll()) {
       boolean parentsBehindUs = shard.areParentsBehindUs();
       if (shard.status() == ShardStatus.WAITING && !parentsBehindUs) {
-        shard.place(NOWHERE); // It follows whichever parent now ends last.
+        shard.unplace();
       }
       if (shard.status() == ShardStatus.WAITING && parentsBehindUs && !unblocked.contains(shard)) {
         shard.unblockedBy = changed.status() == ShardStatus.FINISHED ? changed : null;
@@ -147,7 +148,7 @@ public final class Frontier {
         live
             && shard.graph.followsReshards
             && shard.status() == ShardStatus.FINISHED
-            && !shard.expired
+            && !shard.isExpired()
             && shard.lacksChild();
     put(waiting, shard, waits);
     put(unblocked, shard, isUnblocked);

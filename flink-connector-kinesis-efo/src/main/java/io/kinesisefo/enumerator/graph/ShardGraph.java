@@ -110,7 +110,6 @@ public final class ShardGraph {
   /** Chooses the subtask of a waiting shard. */
   public void place(TrackedShard shard, int subtask) {
     shard.place(subtask);
-    frontier.update(shard);
   }
 
   /** Returns the split to send to the shard's subtask. */
@@ -128,14 +127,12 @@ public final class ShardGraph {
       }
     }
     shard.assign(position);
-    frontier.update(shard);
     return new ShardSplit(streamArn, epoch, shard.shard(), position, null);
   }
 
   /** The shard's reader is being told to drop it. */
   public void release(TrackedShard shard) {
     shard.release(checkpoints.mark());
-    frontier.released(shard);
   }
 
   // What readers report.
@@ -147,14 +144,11 @@ public final class ShardGraph {
     if (split.children() != null) {
       end(shard, split, CheckpointTracker.RESTORED);
     }
-    frontier.update(shard);
   }
 
   /** A reader has gone back to a checkpoint from before it got this split. */
   public void splitReturned(ShardSplit split) {
-    TrackedShard shard = track(split.shard());
-    shard.returned(split.position());
-    frontier.update(shard);
+    track(split.shard()).returned(split.position());
   }
 
   /**
@@ -165,7 +159,6 @@ public final class ShardGraph {
     TrackedShard shard = shards.get(split.shard().id());
     if (shard != null && split.handedOverInMove() > shard.moves()) {
       shard.handedOver(split.position(), split.handedOverInMove(), newSubtask);
-      frontier.update(shard);
     }
   }
 
@@ -177,7 +170,6 @@ public final class ShardGraph {
   /** The shard's reader is gone. Its successor will report what it holds. */
   public void readerLost(TrackedShard shard) {
     shard.readerLost();
-    frontier.update(shard);
   }
 
   /** Does what is only safe while every reader has said what it holds. */
@@ -194,7 +186,6 @@ public final class ShardGraph {
       if (shard.status() == ShardStatus.ASSIGNED && !shard.isHeld()) {
         takeover.requireFinished(shard.id(), shard.splitId());
         shard.end(ShardStatus.FINISHED, shard.position(), 0, CheckpointTracker.RESTORED);
-        frontier.update(shard);
       }
     }
   }
@@ -210,8 +201,7 @@ public final class ShardGraph {
         shards.remove(shard.id());
         expired.remove(shard);
         for (TrackedShard child : shard.children) {
-          child.parents.remove(shard);
-          dropParent(child, shard.id());
+          child.dropParent(shard.id());
         }
       }
     }
@@ -225,7 +215,7 @@ public final class ShardGraph {
    */
   public boolean needsConfirming(NavigableMap<String, Shard> listing) {
     return judgedBy(listing).stream()
-            .anyMatch(shard -> !shard.expired && !listing.containsKey(shard.id()))
+            .anyMatch(shard -> !shard.isExpired() && !listing.containsKey(shard.id()))
         || !missingParents(listing).isEmpty()
         || reopensShard(listing);
   }
@@ -256,11 +246,11 @@ public final class ShardGraph {
       markExpired(
           shard,
           !listing.containsKey(shard.id())
-              && shard.parents.stream().allMatch(parent -> parent.expired));
+              && shard.parents.stream().allMatch(TrackedShard::isExpired));
       for (String parent : shard.shard().parents()) {
         if (shard.hasUnknownParent() && !shards.containsKey(parent)) {
           awaitingParent.remove(parent);
-          dropParent(shard, parent);
+          shard.dropParent(parent);
         }
       }
     }
@@ -268,8 +258,7 @@ public final class ShardGraph {
 
   private void markExpired(TrackedShard shard, boolean isExpired) {
     if (isExpired ? expired.add(shard) : expired.remove(shard)) {
-      shard.expired = isExpired;
-      frontier.update(shard);
+      shard.markExpired(isExpired);
     }
   }
 
@@ -307,16 +296,15 @@ public final class ShardGraph {
 
   private void end(TrackedShard shard, ShardSplit split, long mark) {
     List<Shard> children = split.children();
-    boolean finished = children != null || !followsReshards;
-    shard.end(
-        finished ? ShardStatus.FINISHED : ShardStatus.STOPPED, split.position(), ++ends, mark);
     if (children != null) {
       // A shard that a listing has passed over may have expired, and been given up or forgotten.
       children.stream()
           .filter(child -> child.id().compareTo(lastListedId) > 0)
           .forEach(this::track);
     }
-    frontier.update(shard);
+    boolean finished = children != null || !followsReshards;
+    shard.end(
+        finished ? ShardStatus.FINISHED : ShardStatus.STOPPED, split.position(), ++ends, mark);
   }
 
   private TrackedShard track(Shard shard) {
@@ -330,11 +318,11 @@ public final class ShardGraph {
   }
 
   private TrackedShard add(ShardState state) {
-    TrackedShard shard = new TrackedShard(this, state);
+    TrackedShard shard = new TrackedShard(this, frontier, state);
     shards.put(shard.id(), shard);
     linkToParents(shard);
     for (TrackedShard child : awaitingParent.getOrDefault(shard.id(), List.of())) {
-      link(shard, child);
+      child.linkTo(shard);
     }
     awaitingParent.remove(shard.id());
     frontier.update(shard);
@@ -350,8 +338,6 @@ public final class ShardGraph {
         || known.hashShare() != listed.hashShare()) {
       shard.describe(listed);
       linkToParents(shard);
-      shard.parents.forEach(frontier::update);
-      frontier.update(shard);
     }
   }
 
@@ -361,24 +347,8 @@ public final class ShardGraph {
       if (parent == null) {
         awaitingParent.computeIfAbsent(id, unused -> new ArrayList<>()).add(shard);
       } else {
-        link(parent, shard);
+        shard.linkTo(parent);
       }
     }
-  }
-
-  private void link(TrackedShard parent, TrackedShard child) {
-    if (!child.parents.contains(parent)) {
-      parent.children.add(child);
-      child.parents.add(parent);
-      frontier.update(parent);
-      frontier.update(child);
-    }
-  }
-
-  private void dropParent(TrackedShard child, String parentId) {
-    List<String> others = new ArrayList<>(child.shard().parents());
-    others.remove(parentId);
-    child.describe(child.shard().withParents(others));
-    frontier.update(child);
   }
 }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A shard in the {@link ShardGraph}. Other packages can only look at it: the graph makes every
- * change, through the transitions below, which check where they start from.
+ * change, through the transitions below. Each checks where it starts from, and has the {@link
+ * Frontier} sort the shard anew.
  */
 @Internal
 public final class TrackedShard {
@@ -31,6 +32,7 @@ public final class TrackedShard {
   private static final double SHARE_TOLERANCE = 1e-12;
 
   public final ShardGraph graph;
+  private final Frontier frontier;
 
   /** The only part that is checkpointed. A restore rebuilds the rest from reports and listings. */
   private ShardState state;
@@ -48,7 +50,7 @@ public final class TrackedShard {
   @Nullable TrackedShard unblockedBy;
 
   /** Kinesis no longer lists it. */
-  boolean expired;
+  private boolean expired;
 
   private int subtask = NOWHERE;
   private boolean held;
@@ -59,8 +61,9 @@ public final class TrackedShard {
   private long endMark = CheckpointTracker.RESTORED;
   private long releaseMark = CheckpointTracker.RESTORED;
 
-  TrackedShard(ShardGraph graph, ShardState state) {
+  TrackedShard(ShardGraph graph, Frontier frontier, ShardState state) {
     this.graph = graph;
+    this.frontier = frontier;
     this.state = state;
   }
 
@@ -163,11 +166,43 @@ public final class TrackedShard {
 
   void describe(Shard shard) {
     state = state.with(shard);
+    parents.forEach(frontier::update);
+    frontier.update(this);
+  }
+
+  void linkTo(TrackedShard parent) {
+    if (!parents.contains(parent)) {
+      parent.children.add(this);
+      parents.add(parent);
+      frontier.update(parent);
+      frontier.update(this);
+    }
+  }
+
+  /** The parent has been forgotten, or had expired before the graph saw it. */
+  void dropParent(String parentId) {
+    parents.removeIf(parent -> parent.id().equals(parentId));
+    List<String> others = new ArrayList<>(shard().parents());
+    others.remove(parentId);
+    describe(shard().withParents(others));
+  }
+
+  void markExpired(boolean isExpired) {
+    expired = isExpired;
+    frontier.update(this);
+  }
+
+  /**
+   * For the frontier itself: a shard that is held back again follows whichever parent ends last.
+   */
+  void unplace() {
+    subtask = NOWHERE;
   }
 
   void place(int newSubtask) {
     require(status() == ShardStatus.WAITING, "placed");
     subtask = newSubtask;
+    frontier.update(this);
   }
 
   void assign(Position position) {
@@ -175,6 +210,7 @@ public final class TrackedShard {
     state = state.with(ShardStatus.ASSIGNED, position);
     held = true;
     unblockedBy = null;
+    frontier.update(this);
   }
 
   /** A reader has started with it. That overrules any status. */
@@ -182,12 +218,14 @@ public final class TrackedShard {
     state = state.with(ShardStatus.ASSIGNED, position());
     subtask = reader;
     held = true;
+    frontier.update(this);
   }
 
   /** Its reader has gone back to a checkpoint from before the assignment. */
   void returned(Position position) {
     require(!held, "returned");
     state = state.with(ShardStatus.WAITING, position);
+    frontier.update(this);
   }
 
   /** Its reader has given it up at this position, and no failover can undo that any more. */
@@ -196,6 +234,7 @@ public final class TrackedShard {
     state = new ShardState(shard(), position, ShardStatus.WAITING, move);
     subtask = newSubtask;
     held = false;
+    frontier.update(this);
   }
 
   void end(ShardStatus status, Position position, long order, long mark) {
@@ -203,16 +242,19 @@ public final class TrackedShard {
     state = state.with(status, position);
     endOrder = order;
     endMark = mark;
+    frontier.update(this);
   }
 
   void release(long mark) {
     require(held && (status() != ShardStatus.ASSIGNED || graph.isDropped()), "released");
     held = false;
     releaseMark = mark;
+    frontier.released(this);
   }
 
   void readerLost() {
     held = false;
+    frontier.update(this);
   }
 
   private void require(boolean allowed, String transition) {

@@ -69,7 +69,7 @@ final class CatchUpFeed implements Feed {
     this.budget = budget;
     this.kinesis = kinesis;
     this.loop = loop;
-    this.log = log;
+    this.log = log.of(CatchUpFeed.class);
     calls = rules.newCalls(owner);
     size = new PollSize(config.pollRecords);
     mayPoll = config.pollWhenBehindMillis != SourceConfig.NEVER;

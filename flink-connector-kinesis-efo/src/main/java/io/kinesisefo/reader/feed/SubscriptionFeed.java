@@ -62,7 +62,7 @@ final class SubscriptionFeed implements Feed {
     this.config = config;
     this.kinesis = kinesis;
     this.loop = loop;
-    this.log = log;
+    this.log = log.of(SubscriptionFeed.class);
     this.metrics = metrics;
     backoff = rules.newBackoff(owner, PACE_MILLIS);
   }

@@ -1,9 +1,9 @@
 package io.kinesisefo.reader.watermark;
 
+import io.kinesisefo.loop.Unsupported;
 import java.lang.reflect.Field;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.connector.source.SourceOutput;
-import org.apache.flink.util.FlinkRuntimeException;
 
 /**
  * Reaches the watermark generator inside one of Flink's outputs.
@@ -25,11 +25,7 @@ final class Generators {
       field.set(output, next);
       return before;
     } catch (ReflectiveOperationException e) {
-      throw new FlinkRuntimeException(
-          ("The Kinesis source finds no watermark generator in " + output.getClass() + ". ")
-              + "Use a release of the connector that supports this version of Flink. A source "
-              + "that wraps this one must pass Flink's own ReaderOutput on.",
-          e);
+      throw Unsupported.flink("finds no watermark generator in " + output.getClass(), e);
     }
   }
 

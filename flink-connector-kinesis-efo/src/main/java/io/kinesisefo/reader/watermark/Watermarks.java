@@ -89,7 +89,7 @@ public final class Watermarks<T> {
       Runnable onTick) {
     this.config = config;
     this.loop = loop;
-    this.log = log;
+    this.log = log.of(Watermarks.class);
     this.lateRecords = lateRecords;
     this.enumerator = enumerator;
     this.onTick = onTick;

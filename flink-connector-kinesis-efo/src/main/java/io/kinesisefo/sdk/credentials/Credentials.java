@@ -2,7 +2,7 @@ package io.kinesisefo.sdk.credentials;
 
 import static org.apache.flink.util.Preconditions.checkArgument;
 
-import io.kinesisefo.config.AwsOptions;
+import io.kinesisefo.config.aws.AwsOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -2,7 +2,7 @@ package io.kinesisefo.sdk.credentials;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.kinesisefo.config.AwsOptions;
+import io.kinesisefo.config.aws.AwsOptions;
 import io.kinesisefo.sdk.http.Transport;
 import java.net.URI;
 import java.nio.file.Path;

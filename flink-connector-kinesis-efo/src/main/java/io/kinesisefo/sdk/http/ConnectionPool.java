@@ -1,5 +1,6 @@
 package io.kinesisefo.sdk.http;
 
+import io.kinesisefo.sdk.body.RawBodyHttpClient;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
@@ -42,14 +43,6 @@ final class ConnectionPool implements SdkAsyncHttpClient {
   ConnectionPool(Function<URI, SdkAsyncHttpClient> newClient, ScheduledExecutorService network) {
     this.newClient = newClient;
     this.network = network;
-  }
-
-  static AsyncExecuteRequest.Builder copy(AsyncExecuteRequest request) {
-    return AsyncExecuteRequest.builder()
-        .request(request.request())
-        .requestContentPublisher(request.requestContentPublisher())
-        .fullDuplex(request.fullDuplex())
-        .responseHandler(request.responseHandler());
   }
 
   @Override
@@ -104,7 +97,7 @@ final class ConnectionPool implements SdkAsyncHttpClient {
               sent.complete(null);
             });
     CompletableFuture<Void> call =
-        client.execute(copy(request).requestContentPublisher(body).build());
+        client.execute(RawBodyHttpClient.copy(request).requestContentPublisher(body).build());
     call.whenComplete((done, error) -> sent.complete(null));
     CompletableFutureUtils.forwardResultTo(call, result);
     CompletableFutureUtils.forwardExceptionTo(result, call);

@@ -1,6 +1,7 @@
 package io.kinesisefo.sdk.http;
 
-import io.kinesisefo.config.ProxyUrl;
+import io.kinesisefo.config.aws.ProxyUrl;
+import io.kinesisefo.sdk.body.BodyTap;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;

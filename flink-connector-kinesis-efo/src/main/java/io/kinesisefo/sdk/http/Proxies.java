@@ -2,8 +2,8 @@ package io.kinesisefo.sdk.http;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kinesisefo.config.AwsOptions;
-import io.kinesisefo.config.ProxyUrl;
+import io.kinesisefo.config.aws.AwsOptions;
+import io.kinesisefo.config.aws.ProxyUrl;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.Locale;

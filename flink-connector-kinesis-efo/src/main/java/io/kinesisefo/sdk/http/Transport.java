@@ -1,8 +1,12 @@
 package io.kinesisefo.sdk.http;
 
-import io.kinesisefo.config.AwsOptions;
-import io.kinesisefo.config.ProxyUrl;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.config.aws.AwsOptions;
+import io.kinesisefo.config.aws.ProxyUrl;
+import io.kinesisefo.sdk.body.BodyReceiver;
+import io.kinesisefo.sdk.body.BodyTap;
+import io.kinesisefo.sdk.body.RawBodyHttpClient;
+import io.kinesisefo.sdk.body.StreamWindow;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
 import java.net.InetAddress;

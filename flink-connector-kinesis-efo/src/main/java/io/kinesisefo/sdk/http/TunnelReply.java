@@ -1,6 +1,6 @@
 package io.kinesisefo.sdk.http;
 
-import io.kinesisefo.config.ProxyUrl;
+import io.kinesisefo.config.aws.ProxyUrl;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.HttpResponse;

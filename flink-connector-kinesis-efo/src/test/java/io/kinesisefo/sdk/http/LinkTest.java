@@ -14,6 +14,7 @@ import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.sdk.Body;
 import io.kinesisefo.sdk.Clients;
 import io.kinesisefo.sdk.SdkKinesis;
+import io.kinesisefo.sdk.body.StreamWindow;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;

@@ -2,7 +2,7 @@ package io.kinesisefo.sdk.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kinesisefo.config.AwsOptions;
+import io.kinesisefo.config.aws.AwsOptions;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;

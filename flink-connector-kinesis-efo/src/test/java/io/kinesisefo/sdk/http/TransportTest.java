@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import io.kinesisefo.config.AwsOptions;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.config.aws.AwsOptions;
 import io.kinesisefo.emulator.EmulatedStream;
 import io.kinesisefo.emulator.KinesisEmulator;
 import io.kinesisefo.emulator.Settings;
@@ -15,6 +15,7 @@ import io.kinesisefo.sdk.Body;
 import io.kinesisefo.sdk.Clients;
 import io.kinesisefo.sdk.SdkClients;
 import io.kinesisefo.sdk.SdkKinesis;
+import io.kinesisefo.sdk.body.StreamWindow;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;

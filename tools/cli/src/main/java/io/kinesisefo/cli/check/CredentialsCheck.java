@@ -2,8 +2,8 @@ package io.kinesisefo.cli.check;
 
 import static org.apache.flink.util.ExceptionUtils.stripExecutionException;
 
-import io.kinesisefo.config.AwsOptions;
 import io.kinesisefo.config.SourceConfig;
+import io.kinesisefo.config.aws.AwsOptions;
 import io.kinesisefo.sdk.SdkClients;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package io.kinesisefo.cli.tail;
 
 import io.kinesisefo.KinesisEfoSource;
-import io.kinesisefo.deserializer.options.PayloadOptions;
+import io.kinesisefo.config.PayloadOptions;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
