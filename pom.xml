@@ -41,6 +41,13 @@
     <!-- Most tests wait for a timer or a checkpoint, so two JVMs share out the classes. -->
     <test.forks>2</test.forks>
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <!-- Within a JVM, tests run one at a time, except for the methods that ask to be concurrent. -->
+    <test.junit.args>-Djunit.jupiter.execution.timeout.default=5m
+      -Djunit.jupiter.execution.parallel.enabled=true
+      -Djunit.jupiter.execution.parallel.config.strategy=fixed
+      -Djunit.jupiter.execution.parallel.config.fixed.parallelism=8
+      -Djunit.jupiter.execution.parallel.config.fixed.max-pool-size=8</test.junit.args>
+    <skipTests>false</skipTests>
   </properties>
 
   <dependencyManagement>
@@ -158,27 +165,33 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <includes>
-              <include>**/*Test.java</include>
-              <include>**/*ITCase.java</include>
-            </includes>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <forkCount>${test.forks}</forkCount>
-            <argLine>${test.jvm.args}</argLine>
+            <argLine>${test.jvm.args} ${test.junit.args}</argLine>
             <!-- Dummy credentials, so that no test looks for an instance-metadata address. -->
             <environmentVariables>
               <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
               <AWS_SECRET_ACCESS_KEY>test</AWS_SECRET_ACCESS_KEY>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
-            <systemPropertyVariables>
-              <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
-              <!-- Within a JVM, tests run one at a time, except for the methods that ask to be concurrent. -->
-              <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
-              <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
-              <junit.jupiter.execution.parallel.config.fixed.parallelism>8</junit.jupiter.execution.parallel.config.fixed.parallelism>
-              <junit.jupiter.execution.parallel.config.fixed.max-pool-size>8</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
-            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <skipITs>${skipTests}</skipITs>
+            <!-- Not the jar, which in some modules is a shaded one. -->
+            <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
+            <forkCount>${test.forks}</forkCount>
+            <argLine>${test.jvm.args} ${test.junit.args}</argLine>
+            <!-- Dummy credentials, so that no test looks for an instance-metadata address. -->
+            <environmentVariables>
+              <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
+              <AWS_SECRET_ACCESS_KEY>test</AWS_SECRET_ACCESS_KEY>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -202,6 +215,19 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

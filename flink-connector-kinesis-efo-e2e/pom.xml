@@ -115,14 +115,7 @@
         </configuration>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <!-- The bundle exists only after the package phase. -->
-          <execution>
-            <id>default-test</id>
-            <phase>integration-test</phase>
-          </execution>
-        </executions>
+        <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Two classes run at a time here too, but in one JVM, as they share Flink's jars. -->
           <forkCount>1</forkCount>

@@ -15,7 +15,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <skipTests>false</skipTests>
   </properties>
 
   <!-- The tests load these jars from the modules' target directories. -->

@@ -20,7 +20,7 @@ import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-class BundleTest {
+class BundleITCase {
   private static final String SHADED = "io/kinesisefo/shaded/";
   private static final String SERVICES = "META-INF/services/";
 
