@@ -427,8 +427,7 @@ class SqlITCase {
         first, "ann", bytes("{'customer':'ann','amount':5}{'customer':'ann','amount':2}"));
     kinesis.shiftClock(Duration.ofMinutes(2));
 
-    assertThat(firstRowsOf("docs/event-time.md")).singleElement().asString().endsWith(", ann, 7]");
-    assertThat(manual("README.md")).isEqualTo(manual("docs/event-time.md"));
+    assertThat(firstRowsOf("README.md")).singleElement().asString().endsWith(", ann, 7]");
   }
 
   /** Runs a page's statements, and returns each query's first row. */
