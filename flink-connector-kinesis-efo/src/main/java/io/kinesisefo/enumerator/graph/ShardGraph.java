@@ -140,7 +140,7 @@ public final class ShardGraph {
   /** A reader has started with this split. That overrules whatever the graph believed. */
   public void splitRestored(ShardSplit split, int subtask) {
     TrackedShard shard = track(split.shard());
-    shard.restoredBy(subtask);
+    shard.restoredBy(subtask, split.children() != null);
     if (split.children() != null) {
       end(shard, split, CheckpointTracker.RESTORED);
     }
@@ -217,12 +217,7 @@ public final class ShardGraph {
     return judgedBy(listing).stream()
             .anyMatch(shard -> !shard.isExpired() && !listing.containsKey(shard.id()))
         || !missingParents(listing).isEmpty()
-        || reopensShard(listing);
-  }
-
-  /** Whether this listing shows a finished shard as open, for which {@link #listed} would throw. */
-  public boolean reopensShard(NavigableMap<String, Shard> listing) {
-    return finishedButOpen(listing).isPresent();
+        || finishedButOpen(listing).isPresent();
   }
 
   /**

@@ -213,9 +213,12 @@ public final class TrackedShard {
     frontier.update(this);
   }
 
-  /** A reader has started with it. That overrules any status. */
-  void restoredBy(int reader) {
-    state = state.with(ShardStatus.ASSIGNED, position());
+  /**
+   * A reader has started with it. That overrules any status. One that had ended must not pass for
+   * unfinished even for a moment, or its descendants would be placed anew.
+   */
+  void restoredBy(int reader, boolean hadEnded) {
+    state = state.with(hadEnded ? ShardStatus.FINISHED : ShardStatus.ASSIGNED, position());
     subtask = reader;
     held = true;
     frontier.update(this);

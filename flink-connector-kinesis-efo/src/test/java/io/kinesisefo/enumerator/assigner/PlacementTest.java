@@ -65,6 +65,23 @@ class PlacementTest {
   }
 
   @Test
+  void aChildStaysBesideItsParentWhenAnEndedAncestorIsRestoredElsewhere() {
+    List<TrackedShard> roots = roots(2);
+    place(2, roots);
+    TrackedShard merged = merge(roots.get(0), roots.get(1));
+    assertThat(place(2, List.of(merged))).containsExactly(1);
+    List<TrackedShard> children = split(merged);
+
+    graph()
+        .splitRestored(
+            new ShardSplit(
+                "stream", 0, roots.get(0).shard(), Position.from(0), List.of(merged.shard())),
+            0);
+
+    assertThat(place(2, children)).containsExactly(1, 1);
+  }
+
+  @Test
   void aParentHoldsUntilItsSecondChildIsKnown() {
     TrackedShard parent = roots(1).get(0);
     place(1, List.of(parent));

@@ -12,7 +12,10 @@ import io.kinesisefo.kinesis.FailureKind;
 import io.kinesisefo.kinesis.Kinesis.Reply;
 import io.kinesisefo.kinesis.Kinesis.StreamSummary;
 import io.kinesisefo.kinesis.KinesisFailure;
+import io.kinesisefo.loop.Loop;
+import io.kinesisefo.loop.SparingLog;
 import io.kinesisefo.loss.DataLoss;
+import io.kinesisefo.simulation.Timeline;
 import io.kinesisefo.split.Retention;
 import io.kinesisefo.split.Shard;
 import java.util.List;
@@ -104,12 +107,13 @@ class LookTest {
   }
 
   private static TrackedStream stream(String start) {
+    SparingLog log = new SparingLog(new Loop(new Timeline(0).clock()), Map.of(), line -> {});
     return new TrackedStream(
         StreamState.added(ARN, 0, StreamStart.unlisted(NOW, false)),
         SourceConfig.parse(
             Map.of(
                 "stream.arn", ARN, "source.reader.type", "POLLING", "source.init.position", start)),
-        new DataLoss(true, new SimpleCounter(), null),
+        new DataLoss(true, new SimpleCounter(), log),
         new Frontier(),
         new CheckpointTracker());
   }
