@@ -116,8 +116,8 @@ public final class SplitAssigner {
       settleGraphs();
     }
     mover.step(allReadersReported);
+    boolean childrenWait = holdersKnown && startShards();
     if (holdersKnown) {
-      startShards();
       releaseEnded();
     }
     announceStartedChildren();
@@ -131,7 +131,7 @@ public final class SplitAssigner {
       dismissIdleReaders();
     }
     logStart(allReadersReported && initialSplitsAssigned);
-    reportWaits(holdersKnown);
+    reportWaits(holdersKnown, childrenWait);
   }
 
   public void checkpointCompleted() {
@@ -165,14 +165,18 @@ public final class SplitAssigner {
     }
   }
 
-  private void startShards() {
+  /** Returns whether any could have started but for a checkpoint. */
+  private boolean startShards() {
     frontier.placed.of(readers.dismissed()).forEach(shard -> shard.graph.place(shard, NOWHERE));
     // A parent keeps its slot until its children run, so they cannot wait for another slot.
     IntPredicate running = subtask -> readers.hasReported(subtask) && readers.takesSplits(subtask);
     IntPredicate takesChildren = checkpointing == Checkpointing.BATCH ? running : null;
     new Placement(frontier, readers.parallelism(), readers::takesSplits, takesChildren).place();
+    boolean anyWaits = false;
     for (TrackedShard shard : frontier.placed.of(readers.reported())) {
-      if (!waitsForCheckpoint(shard)) {
+      if (waitsForCheckpoint(shard)) {
+        anyWaits = true;
+      } else {
         ShardSplit split = shard.graph.assign(shard);
         readers.assign(shard.subtask(), split);
         mover.assigned(shard);
@@ -180,6 +184,7 @@ public final class SplitAssigner {
         shardLog.assigned(split, shard.subtask());
       }
     }
+    return anyWaits;
   }
 
   /** A parent's records may still lie in another subtask's buffers, or be emitted again. */
@@ -245,12 +250,9 @@ public final class SplitAssigner {
     wasRunning = isRunning;
   }
 
-  private void reportWaits(boolean holdersKnown) {
+  private void reportWaits(boolean holdersKnown, boolean childrenWait) {
     metrics.waiting(frontier.waitingShards(), frontier.waitingChildren());
-    if (waitForCheckpoint.isLong(
-        holdersKnown
-            && handsOffOnCheckpoint()
-            && frontier.startable().stream().anyMatch(this::waitsForCheckpoint))) {
+    if (waitForCheckpoint.isLong(childrenWait)) {
       log.warn(
           "no checkpoint",
           ("Child shards have waited "

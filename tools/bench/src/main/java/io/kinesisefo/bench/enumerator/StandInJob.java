@@ -4,6 +4,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.kinesisefo.config.SourceConfig;
 import io.kinesisefo.enumerator.KinesisEfoEnumerator;
+import io.kinesisefo.enumerator.assigner.FlinkJob;
 import io.kinesisefo.event.ProgressEvent;
 import io.kinesisefo.event.ReaderUpdateEvent;
 import io.kinesisefo.event.ReportSplitsEvent;
@@ -60,7 +61,7 @@ final class StandInJob implements SplitEnumeratorContext<ShardSplit> {
 
   /** Throws unless every shard was assigned once. */
   void run() {
-    clock.schedule(0, enumerator::start);
+    clock.schedule(0, () -> enumerator.start(FlinkJob.Checkpointing.ALIGNED));
     deploy();
     for (int i = 1; i <= CHECKPOINTS; i++) {
       long id = i;
