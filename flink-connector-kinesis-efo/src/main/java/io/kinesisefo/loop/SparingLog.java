@@ -15,7 +15,6 @@ import org.slf4j.LoggerFactory;
  */
 @Internal
 public final class SparingLog {
-
   private static final long INTERVAL_MILLIS = 30_000;
   private static final int LINES_PER_INTERVAL = 100;
 

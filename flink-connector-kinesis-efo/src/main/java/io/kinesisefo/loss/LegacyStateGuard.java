@@ -20,7 +20,6 @@ import org.apache.flink.util.FlinkRuntimeException;
  */
 @Internal
 public final class LegacyStateGuard {
-
   private static final String LEGACY_LIST = "Kinesis-Stream-Shard-State";
 
   /** From a reader that has started: its operator has the legacy list. */

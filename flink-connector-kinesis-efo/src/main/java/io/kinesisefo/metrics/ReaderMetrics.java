@@ -165,10 +165,13 @@ public final class ReaderMetrics {
   void closed(ShardMetrics shard, boolean ended) {
     shards.remove(shard);
     ShardSplit split = splits.remove(shard);
-    if (split != null && requireNonNull(groups.get(split.streamArn())).removeIsLast(shard)) {
+    if (split == null) {
+      return; // It stood in for the unlisted shards.
+    }
+    if (requireNonNull(groups.get(split.streamArn())).removeIsLast(shard)) {
       groups.remove(split.streamArn());
     }
-    if (split != null && ended && shard.arrivalRate.hasBegun()) {
+    if (ended && shard.arrivalRate.hasBegun()) {
       parents.put(split.splitId(), shard);
     }
   }

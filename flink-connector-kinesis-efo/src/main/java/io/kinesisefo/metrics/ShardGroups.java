@@ -17,7 +17,6 @@ import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
  * open ones, the stream's group is closed and made anew.
  */
 final class ShardGroups {
-
   private final Map<ShardMetrics, Map.Entry<String, MetricGroup>> open = new LinkedHashMap<>();
   private final MetricGroup source;
   private final Arn arn;

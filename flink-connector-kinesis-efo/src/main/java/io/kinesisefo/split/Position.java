@@ -131,7 +131,11 @@ public final class Position implements Serializable {
 
   /** Dates the last record. The start time moves back to it, if it was later. */
   public Position withLastArrival(long millis) {
-    return withStart(Math.min(startMillis, millis)).with(copy -> copy.lastArrivalMillis = millis);
+    return with(
+        copy -> {
+          copy.startMillis = Math.min(startMillis, millis);
+          copy.lastArrivalMillis = millis;
+        });
   }
 
   public Position withReadUpTo(long millis) {
@@ -139,7 +143,11 @@ public final class Position implements Serializable {
   }
 
   public Position withContinuation(String number) {
-    return with(copy -> copy.subSequence = WHOLE).with(copy -> copy.continuation = number);
+    return with(
+        copy -> {
+          copy.subSequence = WHOLE;
+          copy.continuation = number;
+        });
   }
 
   public Position withQuietAt(long millis) {

@@ -65,7 +65,6 @@ public final class FlinkJob {
           ? Checkpointing.UNALIGNED
           : Checkpointing.ALIGNED;
     } catch (ReflectiveOperationException e) {
-
       if (context.currentParallelism() > 1) {
         LOG.warn(
             "Cannot tell how the job checkpoints ({}). A merge's child waits for a checkpoint unless"

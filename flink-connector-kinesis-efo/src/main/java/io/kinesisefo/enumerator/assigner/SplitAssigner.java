@@ -116,8 +116,9 @@ public final class SplitAssigner {
       settleGraphs();
     }
     mover.step(allReadersReported);
-    boolean childrenWait = holdersKnown && startShards();
+    boolean childrenWait = false;
     if (holdersKnown) {
+      childrenWait = startShards();
       releaseEnded();
     }
     announceStartedChildren();

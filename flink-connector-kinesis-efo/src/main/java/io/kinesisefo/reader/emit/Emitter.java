@@ -50,7 +50,6 @@ public final class Emitter<T> {
 
   /** Where one shard's records go. */
   public final class ShardOutput extends GuardedCollector<T> {
-
     private final String streamArn;
     private final String shardId;
     private final ShardWatermark<T> output;
@@ -102,7 +101,6 @@ public final class Emitter<T> {
 
     @Override
     protected void emit(T value) {
-
       output.collect(value, timestamp);
     }
 
